@@ -1,0 +1,124 @@
+// Halos around lamps, and beams in haze. Each lamp has one triangle for each, placed here from its
+// record. A halo never shrinks below a few pixels, so distant lamps are steady points of light.
+
+#import bevy_pbr::{
+    mesh_functions::get_tag,
+    mesh_view_bindings::view,
+    pbr_functions::calculate_view,
+}
+#import bevy_lamplighter::{
+    lamps::beam_share,
+    tables::{Lamp, frame, load_lamp},
+}
+#ifdef DISTANCE_FOG
+#import bevy_pbr::{mesh_view_bindings::fog, pbr_functions::apply_fog}
+#endif
+#ifdef TONEMAP_IN_SHADER
+#import bevy_core_pipeline::tonemapping::tone_mapping
+#endif
+
+// The haze, in x.
+@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> air: vec4<f32>;
+
+const SMALLEST_PIXELS: f32 = 2.6;
+
+struct Vertex {
+    @builtin(instance_index) instance: u32,
+    // The lamp within this mesh, the corner of the triangle, and 1 for a beam.
+    @location(0) role: vec3<f32>,
+}
+
+struct Varyings {
+    @builtin(position) position: vec4<f32>,
+    @location(0) world_position: vec3<f32>,
+    @location(1) color: vec3<f32>,
+    // For a halo, the offset from its centre. For a beam, across and along it. z is 1 for a beam.
+    @location(2) place: vec3<f32>,
+}
+
+fn is_in(directory: vec4<u32>, slot: u32) -> bool {
+    return slot - directory.x < directory.y;
+}
+
+fn halo(lamp: Lamp, light: vec3<f32>, to_eye: vec3<f32>, corner: f32) -> Varyings {
+    // A little of a beam spills to all sides, as from its glass.
+    let peak = max(light.r, max(light.g, light.b));
+    let strength = peak * max(beam_share(lamp, -to_eye), 0.03 * saturate(1.0 + 2.0 * dot(lamp.direction, to_eye) - lamp.direction.y));
+    let radius = (0.35 + 0.8 * air.x) * pow(strength + 1e-9, 0.25);
+
+    let w = (view.clip_from_world * vec4(lamp.position, 1.0)).w;
+    let pixel = 2.0 * max(w, 1e-4) / (view.clip_from_view[1][1] * view.viewport.w);
+    let drawn = max(radius, SMALLEST_PIXELS * pixel);
+    let offset = 2.0 * vec2(cos(corner * 2.0943951), sin(corner * 2.0943951));
+    // It is drawn in front of the lamp's own housing, and of the ground around a distant lamp.
+    let forward = min(0.6 * drawn, 0.5 * distance(lamp.position, view.world_position));
+
+    var out: Varyings;
+    out.world_position = lamp.position + to_eye * forward + (view.world_from_view * vec4(offset * drawn, 0.0, 0.0)).xyz;
+    out.color = light / peak * min(strength, 1.0) * (0.9 + air.x) * pow(radius / drawn, 1.3);
+    // A far halo is all core.
+    out.place = vec3(offset, -saturate(2.0 * SMALLEST_PIXELS * pixel / radius - 1.0));
+    return out;
+}
+
+fn beam(lamp: Lamp, light: vec3<f32>, to_eye: vec3<f32>, corner: f32) -> Varyings {
+    let cosine = max(1.0 - lamp.edge, 0.1);
+    let slope = sqrt(1.0 - cosine * cosine) / cosine;
+    let across = cross(lamp.direction, to_eye);
+    let side_on = length(across);
+    let reach = 0.6 * inverseSqrt(lamp.inverse_range_squared);
+    let place = vec2(select(corner * 2.0 - 3.0, 0.0, corner == 0.0), min(corner, 1.0));
+
+    var out: Varyings;
+    out.world_position = lamp.position + reach * (lamp.direction * place.y + across / max(side_on, 1e-4) * slope * place.x);
+    // Only a narrow beam looks like a shaft, and a flat one only from the side.
+    let shows = smoothstep(0.1, 0.5, side_on) * smoothstep(0.6, 0.85, cosine);
+    out.color = light * air.x * shows * 0.004 / reach;
+    out.place = vec3(place, 1.0);
+    return out;
+}
+
+@vertex
+fn vertex(in: Vertex) -> Varyings {
+    let slot = get_tag(in.instance) + 2u * u32(in.role.x);
+    let lamp = load_lamp(min(slot, frame.records_end));
+    let light = lamp.candela * frame.lamp_gain * view.exposure;
+    let to_eye = calculate_view(vec4(lamp.position, 1.0), view.clip_from_view[3][3] == 1.0);
+
+    var out: Varyings;
+    if in.role.z == 0.0 {
+        out = halo(lamp, light, to_eye, in.role.y);
+    } else {
+        out = beam(lamp, light, to_eye, in.role.y);
+    }
+    out.position = view.clip_from_world * vec4(out.world_position, 1.0);
+    let is_lamp = slot < frame.records_end && !is_in(frame.fixed, slot) && !is_in(frame.moving, slot);
+    if !(is_lamp && lamp.has_halo && any(light > vec3(0.0)) && any(out.color > vec3(1e-4))) {
+        out.position = vec4(2.0, 2.0, 2.0, 1.0);
+    }
+    return out;
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4<f32> {
+    let spread = dot(in.place.xy, in.place.xy);
+    let rim = saturate(1.0 - spread);
+    let glow = rim * rim * mix(0.55 / (1.0 + 36.0 * spread), 1.6 * exp2(-3.0 * spread), saturate(-in.place.z));
+
+    let sideways = saturate(1.0 - in.place.x * in.place.x / (in.place.y * in.place.y + 1e-6));
+    let rest = saturate(1.0 - in.place.y);
+    let shaft = sideways * sideways * rest * rest / (in.place.y + 0.06);
+
+    var color = vec4(in.color * select(glow, shaft, in.place.z > 0.5), 1.0);
+#ifdef DISTANCE_FOG
+    // Fog takes from added light, and must give none of its own.
+    var dark = fog;
+    dark.base_color = vec4(vec3(0.0), fog.base_color.a);
+    dark.directional_light_color = vec4(0.0);
+    color = apply_fog(dark, color, in.world_position, view.world_position, in.position.xy);
+#endif
+#ifdef TONEMAP_IN_SHADER
+    color = tone_mapping(color, view.color_grading);
+#endif
+    return vec4(color.rgb, 0.0);
+}

@@ -1,0 +1,188 @@
+// The fragment shader of `LampMaterial`. What a material or a scene does not use is compiled out.
+
+#import bevy_pbr::{
+    ambient::ambient_light,
+    forward_io::VertexOutput,
+    lighting,
+    mesh_bindings::mesh,
+    mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
+    mesh_view_bindings::{lights, view},
+    mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
+    pbr_functions::{calculate_view, main_pass_post_lighting_processing},
+    pbr_types,
+    shadows::fetch_directional_shadow,
+}
+#import bevy_lamplighter::{
+    bevy_lights::{cluster_of, clustered_luminance, front_of, view_depth},
+    constants::{BUCKETS, CHANNEL_MASK, VARIED_BIT},
+    lamps::{count_lamps, heat_color, lamp_luminance},
+    material_bindings::{base_color_at, emissive_sampler, emissive_texture, material, transform_uv},
+    surface::{new_surface, reflected},
+    tables::{frame, gain},
+}
+#ifdef ENVIRONMENT_MAP
+#import bevy_pbr::environment_map::environment_map_light
+#endif
+#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
+#import bevy_pbr::{mesh_view_bindings::screen_space_ambient_occlusion_texture, ssao_utils::ssao_multibounce}
+#endif
+#ifdef VISIBILITY_RANGE_DITHER
+#import bevy_pbr::pbr_functions::visibility_range_dither
+#endif
+#ifdef OIT_ENABLED
+#import bevy_core_pipeline::oit::oit_draw
+#endif
+
+// The sRGB transfer function of IEC 61966-2-1, both ways.
+fn to_display(linear: vec3<f32>) -> vec3<f32> {
+    let curve = 1.055 * pow(max(linear, vec3(1e-6)), vec3(1.0 / 2.4)) - 0.055;
+    return select(curve, linear * 12.92, linear <= vec3(0.0031308));
+}
+
+fn to_linear(display: vec3<f32>) -> vec3<f32> {
+    let curve = pow(max(display + 0.055, vec3(1e-6)) / 1.055, vec3(2.4));
+    return select(curve, display / 12.92, display <= vec3(0.04045));
+}
+
+// What the mesh's switch, and the pane's luck, multiply the emission by. The mesh's tag is the
+// address of its gain; for panes, of its bank of gains. Zero stands for no switch.
+fn emission_share(tag: u32, uv: vec2<f32>) -> vec3<f32> {
+    var address = tag & CHANNEL_MASK;
+    var share = 1.0;
+#ifdef PANES
+    let pane = bitcast<vec2<u32>>(vec2<i32>(floor(uv)));
+    var luck = pane.x * 0x9e3779b1u + pane.y * 0x85ebca6bu;
+    luck = (luck ^ (luck >> 15u)) * 0x7feb352du;
+    luck ^= luck >> 16u;
+    address += select(0u, luck % BUCKETS, tag >= VARIED_BIT);
+    let rank = (f32(luck >> 16u) + 0.5) / (65536.0 * material.lit_panes + 1e-6);
+    share = select(0.0, 1.0 - 0.7 * rank, rank < 1.0);
+#endif
+    return share * select(gain(address), vec3(1.0), tag == 0u);
+}
+
+// Texel times weight, on display values, as a first WebGL program would have it.
+fn classic(in: pbr_types::PbrInput, glowing: f32) -> vec3<f32> {
+    var weight = 0.3 + max(dot(in.N, frame.sun), 0.0);
+    if frame.sun.y < 0.0 {
+        weight = select(0.3, 1.0, count_lamps(in.world_position.xyz, in.N).y > 0.0);
+    }
+    let display = saturate(to_display(in.material.base_color.rgb) * mix(weight, 1.0, glowing));
+    return to_linear(floor(display * 255.0 + 0.502) / 255.0);
+}
+
+// The cd/m² that the surface reflects of all lights.
+fn physical(in: pbr_types::PbrInput) -> vec3<f32> {
+    let color = in.material.base_color.rgb;
+    let diffuse = color * (1.0 - material.metallic);
+    let head_on = mix(vec3(0.04), color, material.metallic);
+    let roughness = material.perceptual_roughness;
+    let surface = new_surface(in.world_position.xyz, in.N, in.V, diffuse, head_on, roughness);
+    var input = front_of(in);
+
+    var occlusion = vec3(1.0);
+#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
+    let openness = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(in.frag_coord.xy), 0).r;
+    occlusion = ssao_multibounce(openness, color);
+#endif
+    var sum = ambient_light(in.world_position, in.N, in.V, surface.facing, diffuse, head_on, roughness, occlusion);
+#ifdef ENVIRONMENT_MAP
+    var cluster = cluster_of(in);
+    let environment = environment_map_light(&input, &cluster, false);
+    sum += (environment.diffuse + environment.specular) * occlusion;
+#endif
+
+    for (var i = 0u; i < lights.n_directional_lights; i++) {
+#ifdef ATMOSPHERE
+        var light = lighting::directional_light(i, &input, true);
+#else
+        var light = lights.directional_lights[i].color.rgb
+            * reflected(surface, lights.directional_lights[i].direction_to_light);
+#endif
+#ifndef NO_SUN_SHADOWS
+        if (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
+            && (lights.directional_lights[i].flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u {
+            light *= fetch_directional_shadow(i, in.world_position, in.N, view_depth(in.world_position), in.frag_coord.xy);
+        }
+#endif
+        sum += light;
+    }
+#ifndef NO_HOST_LIGHTS
+    sum += clustered_luminance(in, input, false);
+#endif
+    return sum + lamp_luminance(surface);
+}
+
+@fragment
+fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+    var uv = vec2(0.0);
+#ifdef VERTEX_UVS_A
+    uv = transform_uv(in.uv);
+#endif
+    var color = base_color_at(uv);
+#ifdef VERTEX_COLORS
+#ifdef SRGB_VERTEX_COLORS
+    color *= vec4(to_linear(in.color.rgb), in.color.a);
+#else
+    color *= in.color;
+#endif
+#endif
+    var glow = vec3(0.0);
+#ifdef EMISSIVE
+    glow = emission_share(mesh[in.instance_index].tag, uv);
+#ifdef EMISSIVE_TEXTURE
+    glow *= textureSample(emissive_texture, emissive_sampler, uv).rgb;
+#endif
+#endif
+#ifdef VERTEX_NORMALS
+    let normal = select(-in.world_normal, in.world_normal, is_front);
+#else
+    let normal = cross(dpdy(in.world_position.xyz), dpdx(in.world_position.xyz));
+#endif
+
+#ifdef VISIBILITY_RANGE_DITHER
+    visibility_range_dither(in.position, in.visibility_range_dither);
+#endif
+#ifdef MAY_DISCARD
+    if color.a < material.alpha_cutoff {
+        discard;
+    }
+#endif
+#ifndef TRANSLUCENT
+    color.a = 1.0;
+#endif
+
+    var pbr = pbr_types::pbr_input_new();
+    pbr.material.base_color = color;
+    pbr.material.perceptual_roughness = material.perceptual_roughness;
+    pbr.material.metallic = material.metallic;
+    pbr.material.flags = pbr_types::STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
+    pbr.flags = mesh[in.instance_index].flags;
+    pbr.frag_coord = in.position;
+    pbr.world_position = in.world_position;
+    pbr.N = normal * inverseSqrt(max(dot(normal, normal), 1e-30));
+    pbr.world_normal = pbr.N;
+    pbr.is_orthographic = view.clip_from_view[3][3] == 1.0;
+    pbr.V = calculate_view(in.world_position, pbr.is_orthographic);
+
+#ifdef UNLIT
+    var out = color;
+#else ifdef HEAT_MAP
+    var out = vec4(heat_color(in.world_position.xyz, pbr.N), color.a);
+#else ifdef CLASSIC
+    var out = vec4(classic(pbr, max(glow.r, max(glow.g, glow.b))), color.a);
+#else
+    // Right beside a strong lamp, light can pass what a half float holds.
+    let light = min(physical(pbr) * view.exposure + material.emissive * glow * color.a, vec3(6e4));
+    var out = main_pass_post_lighting_processing(pbr, vec4(light, color.a));
+#endif
+
+#ifdef ADDITIVE
+    out = vec4(out.rgb * out.a, 0.0);
+#endif
+#ifdef OIT_ENABLED
+    oit_draw(in.position, out);
+    discard;
+#endif
+    return out;
+}

@@ -1,0 +1,84 @@
+// How a surface reflects light: Burley's diffuse, and GGX with height-correlated Smith visibility
+// and Schlick's Fresnel, as in Filament's documentation. It is the model of Bevy's
+// StandardMaterial, arranged so that all it can is worked out once for a pixel and not for each lamp.
+
+#define_import_path bevy_lamplighter::surface
+
+const PI: f32 = 3.141592653589793;
+
+struct Surface {
+    position: vec3<f32>,
+    normal: vec3<f32>,
+    to_eye: vec3<f32>,
+    // The cosine between the normal and the eye, and the same held just above zero.
+    true_facing: f32,
+    facing: f32,
+    roughness: f32,
+    // Smith's term for the eye's direction.
+    masking: f32,
+    diffuse: vec3<f32>,
+    // The reflectance head-on, and what is added to it at a grazing angle.
+    specular: vec3<f32>,
+    grazing: vec3<f32>,
+}
+
+fn fifth_power(x: f32) -> f32 {
+    return x * x * (x * x) * x;
+}
+
+// The scale and bias of reflectance under even light: Karis's fit, "Physically Based Shading on Mobile".
+fn environment_response(perceptual_roughness: f32, facing: f32) -> vec2<f32> {
+    let fit = perceptual_roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
+    let rim = min(fit.x * fit.x, exp2(-9.28 * facing)) * fit.x + fit.y;
+    return max(vec2(-1.04, 1.04) * rim + fit.zw, vec2(5e-5));
+}
+
+// `normal` and `to_eye` are unit vectors. `head_on` is the specular reflectance: 0.04 for most
+// things, and the colour itself for a metal.
+fn new_surface(
+    position: vec3<f32>,
+    normal: vec3<f32>,
+    to_eye: vec3<f32>,
+    diffuse: vec3<f32>,
+    head_on: vec3<f32>,
+    perceptual_roughness: f32,
+) -> Surface {
+    var surface: Surface;
+    surface.position = position;
+    surface.normal = normal;
+    surface.to_eye = to_eye;
+    surface.true_facing = dot(normal, to_eye);
+    surface.facing = max(surface.true_facing, 1e-4);
+    let perceptual = clamp(perceptual_roughness, 0.089, 1.0);
+    surface.roughness = perceptual * perceptual;
+    let squared = surface.roughness * surface.roughness;
+    surface.masking = sqrt(surface.facing * surface.facing * (1.0 - squared) + squared);
+    surface.diffuse = diffuse / PI;
+
+    // Light that bounces more than once between microfacets is put back (Fdez-Agüera, 2019).
+    let response = environment_response(perceptual_roughness, surface.facing);
+    let scale = (1.0 + head_on * (1.0 / (response.x + response.y) - 1.0)) * squared * 0.5 / PI;
+    surface.specular = head_on * scale;
+    surface.grazing = (saturate(dot(head_on, vec3(16.5))) - head_on) * scale;
+    return surface;
+}
+
+// The luminance towards the eye for each lux that arrives from `to_light`.
+fn reflected(surface: Surface, to_light: vec3<f32>) -> vec3<f32> {
+    let true_lit = dot(surface.normal, to_light);
+    let lit = saturate(true_lit);
+    // The half vector is never formed: its two cosines follow from the angle between eye and light.
+    let half_squared = max(0.5 + 0.5 * dot(surface.to_eye, to_light), 1e-6);
+    let sum = max(true_lit + surface.true_facing, 0.0);
+    let peak_squared = saturate(sum * sum * 0.25 / half_squared);
+
+    let squared = surface.roughness * surface.roughness;
+    let lobe = 1.0 - peak_squared * (1.0 - squared);
+    let smith = lit * surface.masking + surface.facing * sqrt(lit * lit * (1.0 - squared) + squared);
+    let gloss = lit / (lobe * lobe * smith);
+    let fresnel = fifth_power(1.0 - sqrt(half_squared));
+
+    let retro = 2.0 * surface.roughness * half_squared - 0.5;
+    let matte = lit * (1.0 + retro * fifth_power(1.0 - lit)) * (1.0 + retro * fifth_power(1.0 - surface.facing));
+    return surface.diffuse * matte + (surface.specular + surface.grazing * fresnel) * gloss;
+}

@@ -1,0 +1,173 @@
+//! What lamps cost the CPU, and in memory, with nothing to draw.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use bevy::{ecs::system::RunSystemOnce, prelude::*};
+use bevy_lamplighter::prelude::*;
+
+use super::{
+    case::{Case, View},
+    layouts::{Layout, lattice},
+    report::{against, ms, table},
+    rig::{Rig, Way, median_ms, new_app, timed},
+    stock,
+    tuning::Tuning,
+};
+use crate::{
+    headless::Headless,
+    scene::{self, Circuit, InScene},
+};
+
+pub fn run() -> Result<String> {
+    let mut rows = Vec::new();
+    for (name, moving) in
+        [("100,000 fixed lamps, through dusk", false), ("10,000 moving headlights", true)]
+    {
+        let [ours, stock] = [Way::LampMaterial, Way::Stock].map(|way| frame_ms(way, moving));
+        let (ours, stock) = (ours?, stock?);
+        rows.push(vec![name.into(), against(ours, Some(stock)), ms(stock)]);
+    }
+    let mut sizes = Vec::new();
+    for side in [316, 1000] {
+        sizes.push(edits(side)?);
+    }
+    let titles =
+        ["LampSet of", "full rebuild", "add one", "move one", "remove one", "bytes a lamp"];
+    Ok(table(&["CPU time of a whole frame", "ours", "stock, tuned"], rows) + &table(&titles, sizes))
+}
+
+fn street_lamps(side: u32) -> LampSet {
+    let switch = Switch::default().with_stagger(1200.0).with_warm_up(1.0);
+    LampSet::default().with(
+        Lamp::street(),
+        switch,
+        lattice(side, 16.0).map(|at| Transform::from_translation(at.with_y(6.0))),
+    )
+}
+
+/// The time until a frame is submitted, with every lamp in view, and the better of Bevy's two ways
+/// of clustering.
+fn frame_ms(way: Way, moving: bool) -> Result<f64> {
+    let size = uvec2(160, 90);
+    let case = Case {
+        layout: Layout::City,
+        lamps: 1,
+        cars: 0,
+        seed: 1,
+        size,
+        view: View::Aerial,
+        hour: 0.0,
+    };
+    let mut rig = Rig::new(case, Way::LampMaterial)?;
+    rig.case.lamps = 400_000;
+    let world = rig.app.world_mut();
+    scene::clear(world);
+    if moving {
+        for (index, at) in lattice(100, 35.0).enumerate() {
+            let circuit = Circuit {
+                centre: at.with_y(0.75),
+                ..Circuit::circle(20.0, 10.0, index as f32 * 0.37)
+            };
+            world.spawn((InScene, circuit, Lamp::headlight()));
+        }
+    } else {
+        world.spawn((InScene, street_lamps(316)));
+    }
+    if way == Way::Stock {
+        stock::use_bevy_lights(world, true);
+    }
+
+    let mut best = f64::MAX;
+    for gpu_clustering in [false, true].into_iter().take(if way == Way::Stock { 2 } else { 1 }) {
+        let start =
+            if way == Way::Stock { Tuning::for_lights(View::Aerial) } else { Tuning::PLAIN };
+        rig.tune(Tuning { gpu_clustering, prepass: false, ..start })?;
+        (0..4).try_for_each(|frame| rig.frame(frame).map(drop))?;
+        if !moving && way != Way::Stock {
+            // Some lamps have come on, some are warming up, and the rest are about to.
+            let mut clock = WorldClock::default();
+            clock.set_hour(19.0)?;
+            rig.app.insert_resource(clock);
+        }
+        rig.app.world_mut().resource_mut::<Time<Virtual>>().unpause();
+        best = best.min(median_ms(9, |_| {
+            let submitted = timed(|| {
+                rig.app.update();
+                Ok(())
+            });
+            rig.app.finish_drawing().and(submitted)
+        })?);
+    }
+    Ok(best)
+}
+
+/// The time spent in the sets that follow lamps and index them.
+#[derive(Resource, Default)]
+struct Stopwatch(Option<Instant>, Duration);
+
+fn edits(side: u32) -> Result<Vec<String>> {
+    use LamplighterSystems::{Frusta, Index, Lamps as Follow, Lens, StandIns};
+    let start = |mut watch: ResMut<Stopwatch>| watch.0 = Some(Instant::now());
+    let stop = |mut watch: ResMut<Stopwatch>| {
+        watch.1 = watch.1 + watch.0.map_or(Duration::ZERO, |start| start.elapsed())
+    };
+    let mut app = new_app(LamplighterPlugins.build());
+    app.init_resource::<Stopwatch>().insert_resource(LampOverride::On).add_systems(
+        PostUpdate,
+        (
+            start.after(Lens).before(Follow),
+            stop.after(Follow).before(StandIns),
+            start.after(Frusta).before(Index),
+            stop.after(Index),
+        ),
+    );
+    // With one thread, nothing else runs between a start and its stop.
+    app.edit_schedule(PostUpdate, |schedule| {
+        _ = schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new())
+    });
+    let mut app = Headless::new(app);
+    let set = app.world_mut().spawn(street_lamps(side)).id();
+    app.frame()?;
+    let (bytes, count) = app
+        .world_mut()
+        .run_system_once(|lamps: Lamps| (lamps.bytes(), lamps.count()))
+        .unwrap_or_default();
+
+    let mut cost = |edit: &mut dyn FnMut(&mut World)| {
+        app.insert_resource(Stopwatch::default());
+        edit(app.world_mut());
+        app.frame().map(|()| app.world().resource::<Stopwatch>().1)
+    };
+    let place = |step: u32| Transform::from_xyz(37.0 * step as f32 - 900.0, 6.0, 20.0);
+    let mut lamps = Vec::new();
+    let add = median_ms(4, |step| {
+        cost(&mut |world| lamps.push(world.spawn((Lamp::street(), place(step))).id()))
+    })?;
+    let mut costs = Vec::new();
+    for edit in [
+        (|mut lamp| _ = lamp.insert(Transform::from_xyz(5.0, 6.0, 300.0))) as fn(EntityWorldMut),
+        |lamp| lamp.despawn(),
+    ] {
+        // Each edit is to a fixed lamp, the dearer kind.
+        costs.push(median_ms(4, |step| {
+            let mut lamp = Entity::PLACEHOLDER;
+            cost(&mut |world| lamp = world.spawn((Lamp::street(), place(step))).id())?;
+            cost(&mut |world| edit(world.entity_mut(lamp)))
+        })?);
+    }
+    let rebuild = median_ms(3, |_| {
+        cost(&mut |world| {
+            world.entity_mut(set).get_mut::<LampSet>().iter_mut().for_each(|set| set.set_changed())
+        })
+    })?;
+    let share = |time: f64| format!("{} (1/{:.0})", ms(time), rebuild / time);
+    Ok(vec![
+        count.to_string(),
+        ms(rebuild),
+        share(add),
+        share(costs[0]),
+        share(costs[1]),
+        format!("{:.0}", bytes as f64 / count as f64),
+    ])
+}

@@ -1,0 +1,179 @@
+//! `lamplighter bench`: the same meshes, lamps and camera, drawn our ways and Bevy's, in one run.
+
+mod case;
+mod compare;
+mod cpu;
+mod layouts;
+mod report;
+mod rig;
+mod small;
+mod stock;
+mod tuning;
+
+use std::{io::Write, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use bevy::prelude::*;
+use clap::{Args, ValueEnum};
+
+use crate::{
+    files,
+    options::values::{count, size},
+    render::progress_bar,
+    scene::city,
+};
+use case::{Case, View};
+use layouts::Layout;
+
+#[derive(Args)]
+pub struct Bench {
+    /// What to time
+    #[arg(long, value_enum, ignore_case = true, default_value = "city")]
+    suite: Suite,
+    /// The city's fixed lamps [default: 100 to 1,000,000]
+    #[arg(long, value_name = "N", value_parser = count(1, city::MOST_LAMPS))]
+    lamps: Option<u64>,
+    /// The city's cars [default: one for ten lamps]
+    #[arg(long, value_name = "N", value_parser = count(0, city::MOST_CARS))]
+    cars: Option<u64>,
+    /// Picks the city
+    #[arg(long, value_name = "N", value_parser = count(0, i64::MAX as u64), default_value = "1")]
+    seed: u64,
+    /// The size of the picture
+    #[arg(long, value_name = "WxH", value_parser = size, default_value = "640x360")]
+    size: UVec2,
+    /// Where the camera is [default: both]
+    #[arg(long, value_enum, ignore_case = true)]
+    view: Option<View>,
+    /// Only this one of the layouts suite
+    #[arg(long, value_enum, ignore_case = true)]
+    layout: Option<Layout>,
+    /// Also times lamp shadows, against Bevy's on its nearest 16 lights
+    #[arg(long)]
+    shadows: bool,
+    /// Leaves out Bevy's lights, which take most of the time
+    #[arg(long)]
+    no_rivals: bool,
+    /// Prints the cases as a JSON array, and the rest to standard error
+    #[arg(long)]
+    json: bool,
+    /// Keeps the pictures. With several cases, each gets a folder
+    #[arg(long, value_name = "DIR")]
+    save_frames: Option<PathBuf>,
+    /// Where to draw the plot of the city's times [default: lamplighter-bench.svg, unless --json]
+    #[arg(long, value_name = "FILE.svg")]
+    plot: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Suite {
+    /// The city at midnight
+    City,
+    /// The city at noon, and ten lamps at midnight
+    Light,
+    /// Layouts that are unlike a city
+    Layouts,
+    /// CPU time and memory
+    Cpu,
+    /// Icospheres
+    Mesh,
+    /// The sky, against Bevy's atmosphere
+    Sky,
+    /// Every one of them
+    All,
+}
+
+impl Bench {
+    fn runs(&self, suite: Suite) -> bool {
+        let chosen = if self.layout.is_some() { Suite::Layouts } else { self.suite };
+        chosen == suite || chosen == Suite::All
+    }
+
+    fn cases(&self) -> Vec<Case> {
+        let case = |layout, lamps: u64, view, hour| {
+            let cars = self.cars.unwrap_or(city::usual_cars(lamps));
+            Case { layout, lamps, cars, view, hour, seed: self.seed, size: self.size }
+        };
+        let views = self.view.map_or(vec![View::Street, View::Aerial], |view| vec![view]);
+        let sizes =
+            self.lamps.map_or(vec![100, 1000, 10_000, 100_000, 1_000_000], |lamps| vec![lamps]);
+        let mut cases = Vec::new();
+        for &view in &views {
+            if self.runs(Suite::City) {
+                cases.extend(sizes.iter().map(|&lamps| case(Layout::City, lamps, view, 0.0)));
+            }
+        }
+        if self.runs(Suite::Light) {
+            let lamps = self.lamps.unwrap_or(1000);
+            cases.extend([
+                case(Layout::City, lamps, views[0], 12.0),
+                case(Layout::City, 10, views[0], 0.0),
+            ]);
+        }
+        if self.runs(Suite::Layouts) {
+            let all =
+                Layout::value_variants().iter().copied().filter(|&layout| layout != Layout::City);
+            let layouts = self.layout.map_or(all.collect(), |layout| vec![layout]);
+            cases.extend(layouts.into_iter().map(|layout| case(layout, 10_000, views[0], 0.0)));
+        }
+        cases
+    }
+
+    pub fn run(self) -> Result<()> {
+        let cases = self.cases();
+        let plot = self.plot.clone().or((!self.json).then(|| "lamplighter-bench.svg".into()));
+        let plot = plot.filter(|_| self.runs(Suite::City));
+        if let Some(path) = &plot {
+            ensure!(
+                path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")),
+                "--plot must end in .svg"
+            );
+            files::check_writable(path)?;
+        }
+        let mut out: Box<dyn Write> =
+            if self.json { Box::new(std::io::stderr()) } else { Box::new(std::io::stdout()) };
+        let adapter = rig::adapter()?;
+        writeln!(
+            out,
+            "Adapter: {adapter}. Pictures of {}x{}. Times are median milliseconds.",
+            self.size.x, self.size.y
+        )?;
+
+        let (bar, mut rows) = (progress_bar(cases.len()), Vec::new());
+        for case in bar.wrap_iter(cases.iter()) {
+            let folder = self
+                .save_frames
+                .as_ref()
+                .map(|dir| if cases.len() > 1 { dir.join(case.name()) } else { dir.clone() });
+            if let Some(folder) = &folder {
+                std::fs::create_dir_all(folder)
+                    .with_context(|| format!("cannot make {}", folder.display()))?;
+            }
+            let step = |doing: &str| bar.set_message(format!("{}: {doing}", case.name()));
+            let extent = compare::Extent { shadows: self.shadows, rivals: !self.no_rivals };
+            let row = compare::run(case, extent, folder.as_deref(), &step);
+            rows.push(row.with_context(|| case.name())?);
+            if bar.is_hidden() {
+                eprintln!("{} is done", case.name());
+            }
+        }
+        bar.finish_and_clear();
+        write!(out, "{}", report::tables(&rows))?;
+        if let Some(path) = plot {
+            files::write(&path, report::plot(&rows, &adapter)?.as_bytes())?;
+            writeln!(out, "\nThe plot is in {}.", path.display())?;
+        }
+        let others: [(Suite, &dyn Fn() -> Result<String>); 3] = [
+            (Suite::Cpu, &cpu::run),
+            (Suite::Mesh, &small::meshes),
+            (Suite::Sky, &|| small::sky(self.size)),
+        ];
+        for (_, suite) in others.into_iter().filter(|&(suite, _)| self.runs(suite)) {
+            write!(out, "{}", suite()?)?;
+        }
+        if self.json {
+            writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&rows)?)?;
+        }
+        Ok(())
+    }
+}

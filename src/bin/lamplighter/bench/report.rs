@@ -1,0 +1,155 @@
+//! The benchmark's tables and its plot.
+
+use anyhow::Result;
+use plotters::prelude::*;
+
+use super::{case::View, compare::Row, layouts::Layout};
+
+/// A Markdown table.
+pub fn table(heading: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut rows: Vec<Vec<String>> = rows.into_iter().collect();
+    if rows.is_empty() {
+        return String::new();
+    }
+    rows.insert(0, heading.iter().map(|&title| title.into()).collect());
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..heading.len()).map(width).collect();
+    rows.insert(1, widths.iter().map(|&width| "-".repeat(width)).collect());
+    let line = |row: &Vec<String>| {
+        let cells: Vec<_> =
+            row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        format!("| {} |\n", cells.join(" | "))
+    };
+    format!("\n{}", rows.iter().map(line).collect::<String>())
+}
+
+pub fn ms(time: f64) -> String {
+    format!(
+        "{time:.*}",
+        if time < 1.0 {
+            3
+        } else if time < 100.0 {
+            1
+        } else {
+            0
+        }
+    )
+}
+
+/// A time, and how many times as fast as the rival that is.
+pub fn against(time: f64, rival: Option<f64>) -> String {
+    rival.map_or(ms(time), |rival| format!("{} ({:.1}x)", ms(time), rival / time))
+}
+
+pub fn tables(rows: &[Row]) -> String {
+    let rival = |time: Option<f64>| time.map_or("cut off".into(), ms);
+    let maybe = |text: Option<String>| text.unwrap_or("-".into());
+    let frames = rows.iter().map(|row| {
+        vec![
+            row.name.clone(),
+            against(row.lamp_material_ms, row.stock_tuned_ms),
+            against(row.extended_ms, row.stock_tuned_ms),
+            maybe(row.untouched_ms.map(|time| against(time, row.stock_tuned_ms))),
+            ms(row.lamps_off_ms),
+            maybe(row.everything_ms.map(ms)),
+            rival(row.stock_ms),
+            rival(row.stock_tuned_ms),
+            maybe(
+                row.psnr
+                    .zip(row.extended_psnr)
+                    .map(|(ours, extended)| format!("{ours:.0}, {extended:.0}")),
+            ),
+            maybe(row.stock_tuning.clone()),
+        ]
+    });
+    let shadows = rows.iter().filter_map(|row| {
+        let shadows = row.shadows.as_ref()?;
+        Some(vec![
+            row.name.clone(),
+            against(shadows.shadowed_ms, shadows.stock_shadowed_ms),
+            format!("{:.2}x", shadows.shadowed_ms / row.lamp_material_ms),
+            rival(shadows.stock_shadowed_ms),
+            format!("{:.1}", shadows.settle_seconds),
+            format!("{:.0}", shadows.shadow_megabytes),
+        ])
+    });
+    let titles = [
+        "case",
+        "LampMaterial",
+        "extended",
+        "untouched",
+        "lamps off",
+        "everything",
+        "stock",
+        "stock, tuned",
+        "PSNR",
+        "Bevy's best",
+    ];
+    table(&titles, frames)
+        + &table(
+            &["case", "shadowed", "of unshadowed", "stock, 16 shadows", "settles in s", "MB"],
+            shadows,
+        )
+}
+
+/// Frame time against lamps, for each view, as SVG.
+pub fn plot(rows: &[Row], adapter: &str) -> Result<String> {
+    let series: [(&str, RGBColor, fn(&Row) -> Option<f64>); 4] = [
+        ("Bevy, defaults", RGBColor(160, 160, 160), |row| row.stock_ms),
+        ("Bevy, tuned", RGBColor(60, 60, 60), |row| row.stock_tuned_ms),
+        ("extended StandardMaterial", RGBColor(50, 120, 200), |row| Some(row.extended_ms)),
+        ("LampMaterial", RGBColor(230, 130, 20), |row| Some(row.lamp_material_ms)),
+    ];
+    let rows: Vec<_> =
+        rows.iter().filter(|row| row.case.layout == Layout::City && row.case.is_night()).collect();
+    let times = rows.iter().flat_map(|row| series.iter().filter_map(|(.., time)| time(row)));
+    let (least, most) =
+        times.fold((f64::MAX, 0.0f64), |(least, most), time| (least.min(time), most.max(time)));
+
+    let mut svg = String::new();
+    {
+        let page = SVGBackend::with_string(&mut svg, (920, 400)).into_drawing_area();
+        page.fill(&WHITE)?;
+        let page = page.titled(adapter, ("sans-serif", 16))?;
+        for (area, view) in page.split_evenly((1, 2)).iter().zip([View::Street, View::Aerial]) {
+            let mut chart = ChartBuilder::on(area)
+                .caption(format!("{view:?}"), ("sans-serif", 18))
+                .margin(14)
+                .x_label_area_size(36)
+                .y_label_area_size(52)
+                .build_cartesian_2d(
+                    (70.0..1.5e6).log_scale(),
+                    (least / 1.3..most * 2.0).log_scale(),
+                )?;
+            let whole = |value: &f64| format!("{value:.0}");
+            chart
+                .configure_mesh()
+                .max_light_lines(0)
+                .x_label_formatter(&whole)
+                .x_desc("lamps")
+                .y_desc("ms a frame")
+                .draw()?;
+            for (name, color, time) in series {
+                let mut points: Vec<_> = rows
+                    .iter()
+                    .filter(|row| row.view == view && row.lamps >= 70)
+                    .filter_map(|row| Some((row.lamps as f64, time(row)?)))
+                    .collect();
+                points.sort_by(|a, b| a.0.total_cmp(&b.0));
+                let line = LineSeries::new(points, color.filled().stroke_width(2)).point_size(3);
+                chart.draw_series(line)?.label(name).legend(move |(x, y)| {
+                    PathElement::new([(x, y), (x + 16, y)], color.stroke_width(2))
+                });
+            }
+            if view == View::Street {
+                chart
+                    .configure_series_labels()
+                    .position(SeriesLabelPosition::UpperLeft)
+                    .background_style(WHITE.mix(0.8))
+                    .draw()?;
+            }
+        }
+    }
+    Ok(svg)
+}

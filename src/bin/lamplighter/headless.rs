@@ -1,0 +1,130 @@
+//! A Bevy app without a window, stepped by hand. The tests use this file too.
+
+use std::{
+    sync::mpsc,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use bevy::{
+    app::PluginGroupBuilder,
+    asset::UnapprovedPathMode,
+    ecs::system::RunSystemOnce,
+    log::LogPlugin,
+    prelude::*,
+    render::{
+        RenderApp, RenderPlugin,
+        pipelined_rendering::PipelinedRenderingPlugin,
+        render_resource::{CachedPipelineState, PipelineCache, PollType},
+        renderer::RenderDevice,
+        view::screenshot::{Screenshot, ScreenshotCaptured},
+    },
+    shader::ShaderCacheError,
+    time::TimeUpdateStrategy,
+    window::ExitCondition,
+    winit::WinitPlugin,
+};
+use bevy_lamplighter::prelude::*;
+use image::RgbImage;
+
+/// Each frame is this long, however long it takes.
+pub const FRAME: Duration = Duration::from_millis(40);
+const PATIENCE: Duration = Duration::from_secs(900);
+
+/// Bevy's plugins, less the window, the log and the render thread.
+pub fn plugins() -> PluginGroupBuilder {
+    DefaultPlugins
+        .set(WindowPlugin {
+            primary_window: None,
+            exit_condition: ExitCondition::DontExit,
+            ..default()
+        })
+        .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
+        .set(AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Allow, ..default() })
+        .disable::<WinitPlugin>()
+        .disable::<LogPlugin>()
+        .disable::<PipelinedRenderingPlugin>()
+        .disable::<bevy::app::TerminalCtrlCHandlerPlugin>()
+}
+
+#[derive(Deref, DerefMut)]
+pub struct Headless(pub App);
+
+impl Headless {
+    /// Takes an app that has [`plugins`]. Its virtual time stands still, except in [`Self::play`].
+    pub fn new(mut app: App) -> Self {
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
+        app.world_mut().resource_mut::<Time<Virtual>>().pause();
+        if let Some(mut shadows) = app.world_mut().get_resource_mut::<LampShadows>() {
+            shadows.frame_budget = Duration::from_secs(2);
+        }
+        app.finish();
+        app.cleanup();
+        Self(app)
+    }
+
+    /// Draws a frame, to the end.
+    pub fn frame(&mut self) -> Result<()> {
+        self.update();
+        self.finish_drawing()
+    }
+
+    /// Waits for the GPU. After a render error Bevy would go on drawing nothing.
+    pub fn finish_drawing(&mut self) -> Result<()> {
+        self.world().resource::<RenderDevice>().poll(PollType::wait_indefinitely())?;
+        ensure!(self.should_exit().is_none(), "the renderer stopped with an error");
+        Ok(())
+    }
+
+    /// Draws a frame in which time passes.
+    pub fn play(&mut self) -> Result<()> {
+        self.world_mut().resource_mut::<Time<Virtual>>().unpause();
+        let result = self.frame();
+        self.world_mut().resource_mut::<Time<Virtual>>().pause();
+        result
+    }
+
+    /// Draws frames until shaders are compiled, shadows are traced and `is_ready` says so.
+    pub fn settle(&mut self, mut is_ready: impl FnMut(&mut World) -> Result<bool>) -> Result<()> {
+        let (start, mut calm) = (Instant::now(), 0);
+        while calm < 3 {
+            ensure!(start.elapsed() < PATIENCE, "the picture did not settle in {PATIENCE:?}");
+            self.frame()?;
+            let traced = self.world_mut().run_system_once(|lamps: Lamps| lamps.shadows_settled());
+            let ready =
+                is_ready(self.world_mut())? & self.pipelines_ready()? & traced.unwrap_or(true);
+            calm = if ready { calm + 1 } else { 0 };
+        }
+        Ok(())
+    }
+
+    /// Draws a frame, and reads a camera's target back.
+    pub fn capture(&mut self, target: &Handle<Image>) -> Result<RgbImage> {
+        let (sender, receiver) = mpsc::channel();
+        let deliver = move |shot: On<ScreenshotCaptured>| _ = sender.send(shot.image.clone());
+        self.world_mut().spawn(Screenshot::image(target.clone())).observe(deliver);
+        for _ in 0..1000 {
+            self.frame()?;
+            if let Ok(image) = receiver.try_recv() {
+                return Ok(image
+                    .try_into_dynamic()
+                    .context("the picture's format is unknown")?
+                    .into_rgb8());
+            }
+        }
+        bail!("the picture did not come back from the GPU")
+    }
+
+    fn pipelines_ready(&self) -> Result<bool> {
+        use ShaderCacheError::{ShaderImportNotYetAvailable, ShaderNotLoaded};
+        let cache = self.sub_app(RenderApp).world().resource::<PipelineCache>();
+        for pipeline in cache.pipelines() {
+            if let CachedPipelineState::Err(error) = &pipeline.state
+                && !matches!(error, ShaderNotLoaded(_) | ShaderImportNotYetAvailable)
+            {
+                bail!("a shader did not compile: {error}");
+            }
+        }
+        Ok(cache.waiting_pipelines().next().is_none())
+    }
+}

@@ -1,0 +1,121 @@
+//! Everything that can be tuned, in one value: from the options into the world, and back to be saved.
+
+use anyhow::Result;
+use bevy::prelude::*;
+use bevy_lamplighter::prelude::*;
+
+use crate::{
+    options::{Options, SettingsFile},
+    scene::{
+        Choice, Scene,
+        workbench::{Texture, Workbench},
+    },
+    stage::{MainCamera, ShowObserver},
+};
+
+#[derive(Clone)]
+pub struct Setup {
+    pub scene: Scene,
+    pub clock: WorldClock,
+    pub site: Site,
+    pub look: Look,
+    pub adaptation: Adaptation,
+    pub switch: LampOverride,
+    pub shading: Shading,
+    pub lamp_shadows: bool,
+    pub lens: Lens,
+    pub viewpoint: Viewpoint,
+    pub observer: bool,
+    pub workbench: Workbench,
+    pub texture: Texture,
+}
+
+impl Setup {
+    /// The scene's defaults, under the file, under the options.
+    pub fn new(file: Option<&SettingsFile>, options: &Options) -> Result<Self> {
+        let attempt = |saved: &Options| Self::layered([saved, options]);
+        match file {
+            Some(file) => attempt(&file.options()?).map_err(|error| file.blame(error, attempt)),
+            None => attempt(&Options::default()),
+        }
+    }
+
+    fn layered(layers: [&Options; 2]) -> Result<Self> {
+        let choice = layers[1].scene.clone().or(layers[0].scene()).or(layers[1].scene());
+        let plain = Scene { choice: choice.unwrap_or_default(), ..default() };
+        let apply =
+            |mut setup: Self| layers.iter().try_for_each(|it| it.apply(&mut setup)).map(|()| setup);
+        // The city's default view depends on its size, which the options give.
+        let scene =
+            if plain.choice == Choice::City { apply(Self::of(plain))?.scene } else { plain };
+        let setup = apply(Self::of(scene))?;
+        setup.scene.choice.check()?;
+        setup.lens.validate()?;
+        setup.viewpoint.transform()?;
+        setup.look.validate()?;
+        setup.adaptation.validate()?;
+        Ok(setup)
+    }
+
+    /// How a scene first appears.
+    pub fn of(scene: Scene) -> Self {
+        let mut clock = WorldClock::default();
+        let (lens, viewpoint) = scene.camera();
+        clock
+            .set_day_length(240.0)
+            .and(clock.set_hour(scene.choice.hour()))
+            .expect("both are in range");
+        clock.set_paused(scene.choice == Choice::Workbench);
+        let is_disc = scene.choice == Choice::Disc;
+        Self {
+            scene,
+            clock,
+            site: if is_disc { crate::scene::disc::site() } else { default() },
+            look: default(),
+            adaptation: default(),
+            switch: default(),
+            shading: if is_disc { Shading::Classic } else { Shading::Physical },
+            lamp_shadows: true,
+            lens,
+            viewpoint,
+            observer: false,
+            workbench: default(),
+            texture: default(),
+        }
+    }
+
+    pub fn install(self, world: &mut World) {
+        let camera = MainCamera::find(world);
+        world.entity_mut(camera).insert((self.lens, self.viewpoint));
+        world.resource_mut::<Scene>().set_if_neq(self.scene);
+        world.resource_mut::<LampShadows>().enabled = self.lamp_shadows;
+        world.insert_resource(self.clock);
+        world.insert_resource(self.site);
+        world.insert_resource(self.look);
+        world.insert_resource(self.adaptation);
+        world.insert_resource(self.switch);
+        world.insert_resource(self.shading);
+        world.insert_resource(self.workbench);
+        world.insert_resource(self.texture);
+        world.insert_resource(ShowObserver(self.observer));
+    }
+
+    pub fn gather(world: &mut World) -> Self {
+        let camera = MainCamera::find(world);
+        Self {
+            scene: world.resource::<Scene>().clone(),
+            clock: world.resource::<WorldClock>().clone(),
+            site: *world.resource(),
+            look: *world.resource(),
+            adaptation: *world.resource(),
+            switch: *world.resource(),
+            shading: *world.resource(),
+            lamp_shadows: world.resource::<LampShadows>().enabled,
+            lens: world.get(camera).copied().unwrap_or_default(),
+            viewpoint: world.get(camera).copied().unwrap_or_default(),
+            observer: world.resource::<ShowObserver>().0,
+            workbench: *world.resource(),
+            texture: world.resource::<Texture>().clone(),
+        }
+    }
+}

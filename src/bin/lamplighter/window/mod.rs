@@ -1,0 +1,87 @@
+//! The window: the picture, the panel beside it, and the orbit.
+
+mod canvas;
+#[cfg(feature = "app")]
+mod dropped;
+mod matrices;
+mod observer;
+mod orbit;
+mod saving;
+mod scene_section;
+mod sidebar;
+mod workbench_section;
+
+use bevy::{
+    asset::{AssetMetaCheck, UnapprovedPathMode},
+    camera::visibility::RenderLayers,
+    log::{Level, LogPlugin},
+    prelude::*,
+    render::renderer::RenderAdapterInfo,
+};
+use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPrimaryContextPass, PrimaryEguiContext};
+use bevy_lamplighter::{lamp::LampDiagnosticsPlugin, prelude::*};
+
+use crate::{
+    setup::Setup,
+    stage::{self, Quality},
+};
+
+/// The setup that the app was started with, to which "reset" returns.
+#[derive(Resource)]
+struct Initial(Setup);
+
+pub fn run(setup: Setup) -> AppExit {
+    let window = Window {
+        title: "lamplighter".into(),
+        canvas: Some("#lamplighter".into()),
+        fit_canvas_to_parent: true,
+        ..default()
+    };
+    let assets = AssetPlugin {
+        unapproved_path_mode: UnapprovedPathMode::Allow,
+        meta_check: AssetMetaCheck::Never,
+        ..default()
+    };
+    let mut app = App::new();
+    app.add_plugins(
+        DefaultPlugins
+            .set(WindowPlugin { primary_window: Some(window), ..default() })
+            .set(LogPlugin { level: Level::WARN, ..default() })
+            .set(assets),
+    )
+    .add_plugins((LamplighterPlugins, LampDiagnosticsPlugin, EguiPlugin::default(), stage::plugin))
+    .add_plugins((canvas::plugin, orbit::plugin, observer::plugin))
+    .add_systems(Startup, suit_the_adapter)
+    .add_systems(EguiPrimaryContextPass, sidebar::show);
+    #[cfg(feature = "app")]
+    app.add_plugins(dropped::plugin);
+    #[cfg(not(feature = "app"))]
+    app.add_plugins(crate::web::plugin);
+
+    let world = app.world_mut();
+    world.resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
+    world.spawn((
+        Camera2d,
+        Camera { order: 1, ..default() },
+        Msaa::Off,
+        RenderLayers::none(),
+        PrimaryEguiContext,
+    ));
+    setup.clone().install(world);
+    world.insert_resource(Initial(setup));
+    app.run()
+}
+
+/// A software renderer gets fewer and cheaper pixels, so that orbiting stays usable.
+fn suit_the_adapter(
+    adapter: Res<RenderAdapterInfo>,
+    mut quality: ResMut<Quality>,
+    mut resolution: ResMut<canvas::Resolution>,
+    mut shadows: ResMut<LampShadows>,
+) {
+    if adapter.device_type == wgpu_types::DeviceType::Cpu {
+        (*quality, resolution.0) = (Quality::Lean, 0.6);
+        // Its frames are long, so a longer budget is no more felt, and shadows come sooner.
+        shadows.frame_budget *= 6;
+    }
+}

@@ -1,0 +1,117 @@
+//! Lays the window out: the panel on the left, and the picture, or two, in the rest.
+
+use bevy::prelude::*;
+use bevy_egui::{EguiContexts, egui};
+use bevy_lamplighter::{panel::slider, prelude::*};
+
+use super::{
+    canvas::Canvases, matrices::Matrices, observer::Observer, saving::Saving,
+    scene_section::SceneSection, workbench_section::WorkbenchSection,
+};
+use crate::stage::{MainCamera, Notice, Quality, ShowObserver};
+
+const WIDTH: f32 = 300.0;
+
+pub fn show(
+    mut contexts: EguiContexts,
+    mut sections: ParamSet<(PanelSections, SceneSection, WorkbenchSection, Matrices, Saving)>,
+    mut canvases: Canvases,
+    main: Single<Entity, With<MainCamera>>,
+    observer: Single<(Entity, &mut Observer)>,
+    (mut show_observer, mut quality, notice): (
+        ResMut<ShowObserver>,
+        ResMut<Quality>,
+        Option<Res<Notice>>,
+    ),
+    mut is_open: Local<Option<bool>>,
+) -> Result {
+    let context = contexts.ctx_mut()?.clone();
+    let screen = context.viewport_rect();
+    let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(screen);
+    let mut ui = egui::Ui::new(context.clone(), "window".into(), whole);
+    // On a phone it starts out of the way.
+    let is_open = is_open.get_or_insert(screen.width() > 2.2 * WIDTH);
+
+    if *is_open {
+        egui::Panel::left("panel").resizable(false).exact_size(WIDTH).show(&mut ui, |ui| {
+            ui.add_space(4.0);
+            sections.p1().show(ui);
+            match notice.as_deref() {
+                Some(Notice(Ok(done))) => _ = ui.weak(done),
+                Some(Notice(Err(error))) => {
+                    _ = ui.colored_label(ui.visuals().error_fg_color, format!("{error:#}"))
+                }
+                None => {}
+            }
+            ui.separator();
+            egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                let is_workbench = sections.p2().show(ui);
+                let mut fold = |title, open, section: &mut dyn FnMut(&mut egui::Ui)| {
+                    egui::CollapsingHeader::new(title)
+                        .id_salt((title, is_workbench))
+                        .default_open(open)
+                        .show(ui, section);
+                };
+                fold("Lens", true, &mut |ui| sections.p0().lens(ui));
+                fold("View", true, &mut |ui| {
+                    sections.p0().view(ui);
+                    ui.horizontal(|ui| {
+                        let tip =
+                            "A second view, of the camera and its frustum. Drag it to look around";
+                        ui.checkbox(&mut show_observer.0, "observer").on_hover_text(tip);
+                        sections.p3().toggle(ui);
+                    });
+                });
+                fold("Time", !is_workbench, &mut |ui| sections.p0().time(ui));
+                fold("Lamps", !is_workbench, &mut |ui| sections.p0().lamps(ui));
+                fold("Place", false, &mut |ui| sections.p0().place(ui));
+                fold("Sky", false, &mut |ui| sections.p0().sky(ui));
+                fold("Picture", false, &mut |ui| {
+                    picture_controls(ui, &mut canvases.resolution.0, &mut quality)
+                });
+                fold("Keep", false, &mut |ui| sections.p4().show(ui));
+                sections.p0().status(ui);
+            });
+        });
+    }
+
+    let room = ui.available_rect_before_wrap();
+    let (picture, beside) =
+        room.split_left_right_at_fraction(if show_observer.0 { 0.5 } else { 1.0 });
+    canvases.show(&mut ui, *main, picture);
+    if show_observer.0 {
+        let (entity, mut observer) = observer.into_inner();
+        let response = canvases.show(&mut ui, entity, beside.with_min_x(beside.min.x + 2.0));
+        let (drag, scroll) = (response.drag_delta(), ui.input(|input| input.smooth_scroll_delta.y));
+        observer.angles = (observer.angles - vec2(drag.x, drag.y) * 0.008)
+            .clamp(vec2(f32::MIN, -1.5), vec2(f32::MAX, 1.5));
+        if response.hovered() {
+            observer.distance = (observer.distance * (-scroll * 0.004).exp()).clamp(0.2, 200.0);
+        }
+    }
+    sections.p3().show(&ui, picture);
+
+    egui::Area::new("fold".into()).fixed_pos(room.min + egui::vec2(4.0, 4.0)).show(
+        &context,
+        |ui| {
+            *is_open ^= ui
+                .small_button(if *is_open { "⏴" } else { "⏵" })
+                .on_hover_text("Hide or show the panel")
+                .clicked();
+        },
+    );
+    Ok(())
+}
+
+fn picture_controls(ui: &mut egui::Ui, resolution: &mut f32, quality: &mut ResMut<Quality>) {
+    ui.add(slider(resolution, 0.25..=2.0, "resolution"))
+        .on_hover_text("The picture's pixels for each of the window's");
+    let mut is_full = **quality == Quality::Full;
+    if ui
+        .checkbox(&mut is_full, "effects")
+        .on_hover_text("Bloom, MSAA, haze and soft shadows")
+        .changed()
+    {
+        **quality = if is_full { Quality::Full } else { Quality::Lean };
+    }
+}

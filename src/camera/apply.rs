@@ -1,0 +1,138 @@
+//! Makes Bevy's camera follow a `Lens`.
+//!
+//! `Projection::custom` would be the plain way, but orbit cameras and depth of field only know the
+//! built-in projections. So the built-in one stays, and its matrix is replaced after Bevy's update.
+
+use bevy::{
+    camera::{ScalingMode, SubCameraView, Viewport, primitives::Frustum},
+    math::primitives::ViewFrustum,
+    prelude::*,
+};
+
+use super::{Aspect, Lens, Optics};
+use crate::problem::Problems;
+
+#[derive(Component, Default)]
+pub(super) struct Applied {
+    /// The last good lens.
+    lens: Lens,
+    letterbox: Option<Letterbox>,
+}
+
+struct Letterbox {
+    /// The viewport that the game gave the camera.
+    own: Option<Viewport>,
+    narrowed: URect,
+}
+
+fn rect(viewport: &Viewport) -> URect {
+    let min = viewport.physical_position;
+    URect { min, max: min + viewport.physical_size }
+}
+
+impl Applied {
+    /// Gives the camera its own viewport back, unless the game has set a new one.
+    fn widen(&mut self, camera: &mut Camera) {
+        if let Some(Letterbox { own, narrowed }) = self.letterbox.take()
+            && camera.viewport.as_ref().map(rect) == Some(narrowed)
+        {
+            camera.viewport = own;
+        }
+    }
+}
+
+pub(super) fn accept(
+    mut lenses: Query<(&Lens, &mut Applied), Changed<Lens>>,
+    mut problems: ResMut<Problems>,
+) {
+    for (lens, mut applied) in &mut lenses {
+        if problems.check(lens.validate()).is_some() {
+            applied.lens = *lens;
+        }
+    }
+}
+
+pub(super) fn letterbox(mut cameras: Query<(&mut Applied, &mut Camera), With<Lens>>) {
+    for (mut applied, mut camera) in &mut cameras {
+        if applied.letterbox.is_some() {
+            applied.widen(&mut camera);
+        }
+        let Aspect::Letterbox(ratio) = applied.lens.aspect else { continue };
+        let Some(area) = camera.physical_viewport_rect().filter(|area| !area.is_empty()) else {
+            continue;
+        };
+        let room = area.size().as_vec2();
+        let size = room.min(vec2(room.y * ratio, room.x / ratio)).round().max(Vec2::ONE).as_uvec2();
+        let narrowed = Viewport {
+            physical_position: area.min + (area.size() - size) / 2,
+            physical_size: size,
+            ..camera.viewport.clone().unwrap_or_default()
+        };
+        let narrowed_rect = rect(&narrowed);
+        let own = camera.viewport.replace(narrowed);
+        applied.letterbox = Some(Letterbox { own, narrowed: narrowed_rect });
+    }
+}
+
+pub(super) fn project(
+    mut cameras: Query<(&mut Applied, &mut Camera, &mut Projection), With<Lens>>,
+) {
+    for (mut applied, mut camera, mut projection) in &mut cameras {
+        // Bevy clamps and rescales viewports as the window changes. That is not the game's doing.
+        if let (Some(letterbox), Some(viewport)) = (&mut applied.letterbox, &camera.viewport) {
+            letterbox.narrowed = rect(viewport);
+        }
+        let size =
+            camera.sub_camera_view.map(|sub| sub.full_size).or(camera.physical_viewport_size());
+        let Some(size) = size.filter(|size| size.min_element() > 0) else { continue };
+        let (lens, aspect) = (applied.lens, size.x as f32 / size.y as f32);
+        let (half, (near, far)) = (lens.half_size(aspect), lens.depths());
+
+        *projection.bypass_change_detection() = match lens.optics {
+            Optics::Perspective => Projection::Perspective(PerspectiveProjection {
+                fov: lens.fovy,
+                aspect_ratio: lens.ratio(aspect),
+                near,
+                far,
+                near_clip_plane: vec4(0.0, 0.0, -1.0, -near),
+            }),
+            _ => Projection::Orthographic(OrthographicProjection {
+                near,
+                far,
+                scaling_mode: ScalingMode::Fixed { width: 2.0 * half.x, height: 2.0 * half.y },
+                area: Rect::from_center_half_size(Vec2::ZERO, half),
+                ..OrthographicProjection::default_3d()
+            }),
+        };
+        let matrix = camera.sub_camera_view.map_or(Mat4::IDENTITY, crop) * lens.bevy_matrix(aspect);
+        if camera.computed.clip_from_view != matrix {
+            camera.computed.clip_from_view = matrix;
+        }
+    }
+}
+
+/// Blows a part of clip space up to the whole.
+fn crop(sub: SubCameraView) -> Mat4 {
+    let (full, size) = (sub.full_size.as_vec2(), sub.size.max(UVec2::ONE).as_vec2());
+    let centre = ((2.0 * sub.offset + size) / full - 1.0) * vec2(1.0, -1.0);
+    Mat4::from_scale((full / size).extend(1.0)) * Mat4::from_translation(-centre.extend(0.0))
+}
+
+pub(super) fn fit_frusta(
+    mut cameras: Query<(&Camera, &GlobalTransform, &mut Frustum), With<Lens>>,
+) {
+    for (camera, transform, mut frustum) in &mut cameras {
+        let clip_from_world = camera.clip_from_view() * transform.affine().inverse();
+        frustum.0 = ViewFrustum::from_clip_from_world(&clip_from_world);
+    }
+}
+
+pub(super) fn release(
+    removed: On<Remove, Lens>,
+    mut cameras: Query<(&mut Applied, &mut Camera, &mut Projection)>,
+) {
+    if let Ok((mut applied, mut camera, mut projection)) = cameras.get_mut(removed.entity) {
+        applied.widen(&mut camera);
+        projection.set_changed();
+    }
+}

@@ -1,0 +1,38 @@
+//! A lens whose four values all act, and a camera placed by eye, target and up.
+
+mod apply;
+mod lens;
+mod viewpoint;
+
+use bevy::{camera::visibility::RenderLayers, prelude::*};
+
+pub use lens::{Aspect, Lens, Optics};
+pub use viewpoint::Viewpoint;
+
+use crate::schedule::{self, LamplighterSystems};
+
+/// Applies each [`Lens`] and [`Viewpoint`] to its camera.
+#[derive(Default)]
+pub struct LensPlugin;
+
+impl Plugin for LensPlugin {
+    fn build(&self, app: &mut App) {
+        schedule::configure(app);
+        app.register_type::<(Lens, Viewpoint)>().add_observer(apply::release).add_systems(
+            PostUpdate,
+            (
+                viewpoint::place.in_set(LamplighterSystems::Build),
+                (apply::accept, apply::letterbox).chain().in_set(LamplighterSystems::Letterbox),
+                apply::project.in_set(LamplighterSystems::Lens),
+                apply::fit_frusta.in_set(LamplighterSystems::Frusta),
+            ),
+        );
+    }
+}
+
+/// Every layer that one of these cameras sees, for what must show in all of them.
+pub(crate) fn all_layers<'a>(
+    cameras: impl Iterator<Item = Option<&'a RenderLayers>>,
+) -> RenderLayers {
+    cameras.flatten().fold(RenderLayers::default(), |all, layers| all.union(layers))
+}

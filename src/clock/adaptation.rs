@@ -1,0 +1,69 @@
+//! The eye's adaptation: the gains that fit noon and midnight into one exposure.
+
+use bevy::prelude::*;
+
+use super::Daylight;
+use crate::{
+    noise::smoothstep,
+    problem::{Checked, InvalidValue, require},
+};
+
+/// How the plugin scales its own lights. It never touches a camera's exposure.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Resource, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case", deny_unknown_fields))]
+pub enum Adaptation {
+    /// Light is scaled to look right at Bevy's default exposure, at any hour.
+    Auto {
+        /// The least ambient light, as a share of noon's, from 0 to 1. The default is 0.06.
+        night_floor: f32,
+    },
+    /// Real lux and lumens, for a game that drives exposure itself.
+    Physical,
+}
+
+impl Default for Adaptation {
+    fn default() -> Self {
+        Self::Auto { night_floor: 0.06 }
+    }
+}
+
+impl Adaptation {
+    /// What a lamp's lumens are multiplied by: 64 at night, easing to 8 once the sun is 6° up.
+    pub fn lamp_gain(&self, daylight: &Daylight) -> f32 {
+        let day = smoothstep(Daylight::DUSK, -Daylight::DUSK, daylight.sun().elevation);
+        match self {
+            Self::Auto { .. } => self.night_lamp_gain() * 0.125f32.powf(day),
+            Self::Physical => 1.0,
+        }
+    }
+
+    pub(crate) fn night_lamp_gain(&self) -> f32 {
+        match self {
+            Self::Auto { .. } => 64.0,
+            Self::Physical => 1.0,
+        }
+    }
+
+    /// What sun, moon and sky are multiplied by when together they give `lux`. Perceived
+    /// brightness follows a power law (Stevens), which maps a million to one onto forty to one.
+    pub(crate) fn daylight_gain(&self, lux: f32) -> f32 {
+        match self {
+            Self::Auto { .. } => 4200.0 * (lux / 1e5).powf(0.27) / lux,
+            Self::Physical => 1.0,
+        }
+    }
+
+    /// Names the value that is out of range.
+    pub fn validate(&self) -> Result<(), InvalidValue> {
+        let Self::Auto { night_floor } = *self else { return Ok(()) };
+        require((0.0..=1.0).contains(&night_floor), "the night floor", night_floor, "from 0 to 1")
+    }
+}
+
+impl Checked for Adaptation {
+    fn check(&self) -> Result<(), InvalidValue> {
+        self.validate()
+    }
+}

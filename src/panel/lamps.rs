@@ -1,0 +1,44 @@
+//! The section for the lamps.
+
+use bevy_egui::egui;
+
+use super::{
+    PanelSections,
+    widgets::{choice, edit},
+};
+use crate::{lamp::LampOverride, material::Shading};
+
+impl PanelSections<'_, '_> {
+    /// The override, the shading, shadows, and the lamps' counts.
+    pub fn lamps(&mut self, ui: &mut egui::Ui) {
+        let switches =
+            [("auto", LampOverride::Auto), ("on", LampOverride::On), ("off", LampOverride::Off)];
+        let tip = "Lets each lamp follow its switch, or overrules them all";
+        edit(&mut self.overrule, |_| true, |overrule| _ = choice(ui, overrule, &switches, tip));
+        if let Some(shading) = &mut self.shading {
+            let modes = [
+                ("physical", Shading::Physical),
+                ("classic", Shading::Classic),
+                ("heat map", Shading::HeatMap),
+            ];
+            let tip = "Classic is colour times a weight. The heat map shows lamps per pixel: blue 2, green 4, yellow 8, red 16";
+            edit(shading, |_| true, |shading| _ = choice(ui, shading, &modes, tip));
+        }
+        let tip = "Whether walls stop lamp light";
+        edit(
+            &mut self.shadows,
+            |_| true,
+            |it| _ = ui.checkbox(&mut it.enabled, "lamp shadows").on_hover_text(tip),
+        );
+
+        let (lamps, megabytes) = (&self.lamps, |bytes: usize| bytes as f32 / 1e6);
+        let tracing = if lamps.shadows_settled() { "" } else { ", tracing" };
+        ui.weak(format!(
+            "{} lamps, {} moving\n{:.1} MB, shadows {:.1} MB{tracing}",
+            lamps.count(),
+            lamps.moving(),
+            megabytes(lamps.bytes()),
+            megabytes(lamps.shadow_bytes()),
+        ));
+    }
+}

@@ -1,0 +1,41 @@
+//! The section for the look of the sky.
+
+use bevy_egui::egui;
+
+use super::{
+    PanelSections,
+    widgets::{choice, edit, slider},
+};
+use crate::{clock::Adaptation, sky::Look};
+
+impl PanelSections<'_, '_> {
+    /// The [`Look`], and how dark the night may get.
+    pub fn sky(&mut self, ui: &mut egui::Ui) {
+        if let Some(look) = &mut self.look {
+            edit(look, |look| look.validate().is_ok(), |look| controls(ui, look));
+        }
+        edit(
+            &mut self.adaptation,
+            |adaptation| adaptation.validate().is_ok(),
+            |adaptation| {
+                if let Adaptation::Auto { night_floor } = adaptation {
+                    let floor = slider(night_floor, 0.0..=1.0, "night floor").logarithmic(true);
+                    let tip = "The least ambient light, as a share of noon's";
+                    ui.add(floor.smallest_positive(0.005)).on_hover_text(tip);
+                }
+            },
+        );
+    }
+}
+
+fn controls(ui: &mut egui::Ui, look: &mut Look) {
+    choice(ui, look, &Look::PRESETS, "A ready-made look");
+    for (value, most, label, tip) in [
+        (&mut look.haze, 1.0, "haze", "Dust and mist, which also give lamps their halos and beams"),
+        (&mut look.cloud_cover, 1.0, "clouds", "How much of the sky is cloud"),
+        (&mut look.disc_scale, 40.0, "discs", "How much larger than life the sun and moon are"),
+        (&mut look.stars, 10.0, "stars", "The stars' brightness"),
+    ] {
+        ui.add(slider(value, 0.0..=most, label)).on_hover_text(tip);
+    }
+}

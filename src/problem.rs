@@ -1,0 +1,82 @@
+//! How a bad value is described, and reported once.
+
+use std::fmt::Display;
+
+use bevy::prelude::*;
+
+/// A value that was refused, and what would have been accepted.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{what} is {value}, but must be {allowed}")]
+pub struct InvalidValue {
+    what: &'static str,
+    value: String,
+    allowed: &'static str,
+}
+
+impl InvalidValue {
+    pub(crate) fn new(what: &'static str, value: impl Display, allowed: &'static str) -> Self {
+        Self { what, value: value.to_string(), allowed }
+    }
+
+    /// The name of the refused value, such as `"near"`.
+    pub fn what(&self) -> &'static str {
+        self.what
+    }
+}
+
+/// Refuses `value` unless `ok`. Write `ok` so that NaN makes it false.
+pub(crate) fn require(
+    ok: bool,
+    what: &'static str,
+    value: impl Display,
+    allowed: &'static str,
+) -> Result<(), InvalidValue> {
+    if ok { Ok(()) } else { Err(InvalidValue::new(what, value, allowed)) }
+}
+
+/// The bad values that the plugin has met: the first of each cause. Each is also logged once.
+#[derive(Resource, Debug, Default)]
+pub struct Problems(Vec<InvalidValue>);
+
+impl Problems {
+    /// The problems, oldest first.
+    pub fn iter(&self) -> impl Iterator<Item = &InvalidValue> {
+        self.0.iter()
+    }
+
+    /// Passes a good value on, and reports a bad one unless its cause is known.
+    pub(crate) fn check<T>(&mut self, result: Result<T, InvalidValue>) -> Option<T> {
+        let problem = match result {
+            Ok(value) => return Some(value),
+            Err(problem) => problem,
+        };
+        let cause = (problem.what, problem.allowed);
+        if !self.0.iter().any(|known| (known.what, known.allowed) == cause) {
+            warn!("{problem}");
+            self.0.push(problem);
+        }
+        None
+    }
+}
+
+/// A settings resource with public fields, which may therefore hold bad values.
+pub(crate) trait Checked:
+    Resource<Mutability = bevy::ecs::component::Mutable> + Clone + Default
+{
+    fn check(&self) -> Result<(), InvalidValue>;
+}
+
+/// The last good value of a [`Checked`] resource. Our systems read this, never the resource.
+#[derive(Resource, Default, Deref)]
+pub(crate) struct LastGood<T: Checked>(T);
+
+/// Copies `T` to [`LastGood`] when it has changed and is good.
+pub(crate) fn accept<T: Checked>(
+    value: Res<T>,
+    mut good: ResMut<LastGood<T>>,
+    mut problems: ResMut<Problems>,
+) {
+    if value.is_changed() && problems.check(value.check()).is_some() {
+        good.0 = value.clone();
+    }
+}

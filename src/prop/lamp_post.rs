@@ -1,0 +1,58 @@
+//! A lamp post.
+
+use bevy::prelude::*;
+
+use super::parts::{Part, Prop};
+use crate::{
+    lamp::{Lamp, NotLampBlocker, Switch},
+    problem::{InvalidValue, require},
+    shape::Shape,
+};
+
+/// An iron post with a glass globe, standing on its entity's origin.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
+#[reflect(Component, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[require(Transform, Visibility, NotLampBlocker)]
+pub struct LampPost {
+    /// The height of the light in metres. The rest is in proportion.
+    pub height: f32,
+    /// The light.
+    pub lamp: Lamp,
+    /// When it is on. By default from dusk to dawn, a little staggered, with a warm-up.
+    pub switch: Switch,
+}
+
+impl Default for LampPost {
+    fn default() -> Self {
+        let switch = Switch::default().with_stagger(600.0).with_warm_up(1.5);
+        Self { height: 5.0, lamp: Lamp::street(), switch }
+    }
+}
+
+impl Prop for LampPost {
+    fn parts(&self) -> Result<Vec<Part>, InvalidValue> {
+        let height = self.height;
+        require(
+            (1e-3..=1e4).contains(&height),
+            "a lamp post's height",
+            height,
+            "from 1 mm to 10 km",
+        )?;
+        let iron = Color::srgb(0.13, 0.17, 0.19);
+        let part = |shape, y: f32, width: f32, tall: f32, color| {
+            Part::new(shape, Vec3::Y * y * height, vec3(width, tall, width) * height, color)
+        };
+        Ok(vec![
+            part(Shape::Cube, 0.07, 0.06, 0.14, iron),
+            part(Shape::Cube, 0.53, 0.026, 0.8, iron),
+            part(Shape::Cube, 0.935, 0.06, 0.018, iron),
+            part(Shape::icosphere(2), 1.0, 0.062, 0.066, Color::srgb(0.95, 0.93, 0.85))
+                .shining(self.lamp),
+        ])
+    }
+
+    fn switch(&mut self) -> &mut Switch {
+        &mut self.switch
+    }
+}

@@ -1,0 +1,125 @@
+//! Turning a prop's list of parts into child entities.
+
+use bevy::{
+    ecs::component::Mutable, light::NotShadowCaster, platform::collections::HashMap, prelude::*,
+};
+
+use crate::{
+    lamp::{Lamp, Switch, first_seed},
+    material::LampMaterial,
+    problem::{InvalidValue, Problems},
+    shape::Shape,
+};
+
+pub(super) trait Prop: Component<Mutability = Mutable> {
+    fn parts(&self) -> Result<Vec<Part>, InvalidValue>;
+    fn switch(&mut self) -> &mut Switch;
+}
+
+pub(super) struct Part {
+    shape: Shape,
+    place: Transform,
+    color: Color,
+    roughness: f32,
+    lamp: Option<Lamp>,
+}
+
+impl Part {
+    pub fn new(shape: Shape, centre: Vec3, scale: Vec3, color: Color) -> Self {
+        let place = Transform::from_translation(centre).with_scale(scale);
+        Self { shape, place, color, roughness: 0.7, lamp: None }
+    }
+
+    pub fn glossy(self) -> Self {
+        Self { roughness: 0.35, ..self }
+    }
+
+    pub fn turned(self, rotation: Quat) -> Self {
+        Self { place: self.place.with_rotation(rotation), ..self }
+    }
+
+    /// Makes it a bulb. Lamp and mesh share an entity, and so a switch.
+    pub fn shining(self, lamp: Lamp) -> Self {
+        Self { lamp: Some(lamp), ..self }
+    }
+
+    fn material(&self) -> LampMaterial {
+        let glow = self.lamp.filter(|lamp| lamp.validate().is_ok() && lamp.lumens > 0.0);
+        LampMaterial {
+            base_color: self.color,
+            perceptual_roughness: self.roughness,
+            emissive: glow.map_or(LinearRgba::BLACK, |lamp| lamp.color.to_linear() * 9.0),
+            ..default()
+        }
+    }
+}
+
+#[derive(Component)]
+pub(super) struct IsPart;
+
+/// The materials in use, by their numbers, so that equal parts share one.
+#[derive(Resource, Default)]
+pub(super) struct Paints(HashMap<[u32; 7], AssetId<LampMaterial>>);
+
+impl Paints {
+    fn get(&mut self, part: &Part, materials: &mut Assets<LampMaterial>) -> Handle<LampMaterial> {
+        let material = part.material();
+        let ([r, g, b], [x, y, z]) = (
+            part.color.to_linear().to_f32_array_no_alpha(),
+            material.emissive.to_f32_array_no_alpha(),
+        );
+        let key = [r, g, b, x, y, z, part.roughness].map(f32::to_bits);
+        let shared = self.0.get(&key).and_then(|&id| materials.get_strong_handle(id));
+        shared.unwrap_or_else(|| {
+            if self.0.len() > 2 * materials.len() {
+                self.0.retain(|_, id| materials.contains(*id));
+            }
+            let handle = materials.add(material);
+            self.0.insert(key, handle.id());
+            handle
+        })
+    }
+}
+
+pub(super) fn assemble<P: Prop>(
+    mut commands: Commands,
+    mut props: Query<(Entity, &mut P, Option<&Children>), Changed<P>>,
+    old_parts: Query<Entity, With<IsPart>>,
+    transforms: TransformHelper,
+    mut materials: Option<ResMut<Assets<LampMaterial>>>,
+    mut paints: ResMut<Paints>,
+    mut problems: ResMut<Problems>,
+) {
+    for (entity, mut prop, children) in &mut props {
+        let Some(parts) = problems.check(prop.parts()) else { continue };
+        // One seed for the whole prop, so that a car's lights come on together.
+        let switch = prop.bypass_change_detection().switch();
+        switch.seed.get_or_insert_with(|| first_seed(entity, &transforms));
+
+        // Parts are reused, so a lamp keeps its slot and its shadow through a change of switch.
+        let mut old = old_parts.iter_many(children.into_iter().flatten());
+        for part in parts {
+            let child =
+                old.next().unwrap_or_else(|| commands.spawn((IsPart, ChildOf(entity))).id());
+            let mut child = commands.entity(child);
+            child.insert((part.shape, part.place));
+            if let Some(materials) = &mut materials {
+                child.insert(MeshMaterial3d(paints.get(&part, materials)));
+            }
+            if let Some(lamp) = part.lamp {
+                child.insert((lamp, *switch, NotShadowCaster));
+            }
+        }
+    }
+}
+
+pub(super) fn dismantle<P: Prop>(
+    removed: On<Remove, P>,
+    mut commands: Commands,
+    children: Query<&Children>,
+    parts: Query<Entity, With<IsPart>>,
+) {
+    for part in parts.iter_many(children.get(removed.entity).into_iter().flatten()) {
+        commands.entity(part).try_despawn();
+    }
+}

@@ -1,0 +1,8 @@
+//! Meshes that the plugin spawns for itself.
+
+use bevy::{camera::visibility::NoFrustumCulling, light::NotShadowCaster, prelude::*};
+
+/// On the sky's and the halos' meshes, which their vertex shaders place, and no light falls on.
+#[derive(Component)]
+#[require(NoFrustumCulling, NotShadowCaster)]
+pub(crate) struct Scenery;

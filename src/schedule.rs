@@ -1,0 +1,77 @@
+//! The system sets, and the one place where they are ordered.
+
+use bevy::{
+    asset::AssetEventSystems,
+    camera::{CameraUpdateSystems, visibility::VisibilitySystems},
+    light::SimulationLightSystems,
+    prelude::*,
+    transform::TransformSystems,
+};
+
+use crate::problem::Problems;
+
+/// The plugin's work, in the order that it runs. All but `Clock` and `Dim` are in `PostUpdate`, so
+/// whatever you change in `Update` shows in the same frame.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum LamplighterSystems {
+    /// In `PreUpdate`: advances the clock and triggers its events.
+    Clock,
+    /// Brings [`Daylight`](crate::clock::Daylight) up to date with a clock that was set.
+    Daylight,
+    /// Builds props and shapes, and places cameras that have a viewpoint.
+    Build,
+    /// Evaluates switches.
+    Switches,
+    /// Moves meshes to and from the extended material, and passes switches on to their emission.
+    Materials,
+    /// Fits letterboxed cameras to their aspect, before Bevy updates cameras.
+    Letterbox,
+    /// Works out the sky and its light.
+    Sky,
+    /// Aims the sun, once transforms are propagated.
+    Sun,
+    /// Applies each [`Lens`](crate::camera::Lens).
+    Lens,
+    /// Follows lamps that were spawned, moved or changed.
+    Lamps,
+    /// Gives the lamps that matter most a Bevy light.
+    StandIns,
+    /// Fits the frusta to the lenses.
+    Frusta,
+    /// Updates the lamp index and the lamps' shadows.
+    Index,
+    /// In `Last`: dims and switches the game's own lights, and hands the frame to the renderer. `First` gives them their values back.
+    Dim,
+}
+
+pub(crate) fn configure(app: &mut App) {
+    use LamplighterSystems::*;
+    if app.world().contains_resource::<Problems>() {
+        return;
+    }
+    app.init_resource::<Problems>().configure_sets(
+        PostUpdate,
+        (
+            (Daylight, Build, Switches, Materials, Letterbox, Sky, Sun, Lens, Lamps).chain(),
+            (Lamps, StandIns, Frusta, Index).chain(),
+            Letterbox.before(CameraUpdateSystems),
+            Sky.before(TransformSystems::Propagate).before(AssetEventSystems),
+            Sun.after(TransformSystems::Propagate),
+            Lens.after(CameraUpdateSystems)
+                .before(SimulationLightSystems::UpdateDirectionalLightCascades),
+            Lamps.after(VisibilitySystems::VisibilityPropagate),
+            StandIns
+                .before(SimulationLightSystems::UpdateBounds)
+                .before(VisibilitySystems::UpdateFrusta),
+            Frusta
+                .after(VisibilitySystems::UpdateFrusta)
+                .before(VisibilitySystems::CheckVisibility),
+        ),
+    );
+}
+
+/// Whether Bevy's 3D renderer is there. Plugins that draw do nothing without it, as on a server.
+pub(crate) fn has_renderer(app: &App) -> bool {
+    app.is_plugin_added::<bevy::pbr::PbrPlugin>()
+        && app.get_sub_app(bevy::render::RenderApp).is_some()
+}

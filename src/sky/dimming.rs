@@ -1,0 +1,107 @@
+//! Makes night fall on the game's own daylight: fill lights, ambient light, environment maps,
+//! skyboxes and fog.
+
+use bevy::{
+    camera::Exposure,
+    ecs::{component::Mutable, query::QueryFilter},
+    light::{AtmosphereEnvironmentMapLight, Skybox},
+    prelude::*,
+};
+
+use super::{Look, SkyLight, Sun, luminance};
+use crate::{overlay::Overlay, problem::LastGood, schedule::LamplighterSystems};
+
+/// Keeps this entity's directional light, ambient light, environment map, skybox and fog as they
+/// are at night. A light with it is never adopted as the [`Sun`].
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+pub struct Undimmed;
+
+/// Insert this to keep `GlobalAmbientLight` as you set it, by day and by night.
+#[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Resource, Default)]
+pub struct UndimmedAmbient;
+
+/// On a camera: its `DistanceFog` takes the colour of the horizon, and its density from [`Look::haze`].
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[require(DistanceFog)]
+pub struct SkyHaze;
+
+pub(super) fn plugin(app: &mut App) {
+    app.register_type::<(Undimmed, UndimmedAmbient, SkyHaze)>()
+        .add_plugins(Overlay::<GlobalAmbientLight>::plugin)
+        .add_systems(
+            Last,
+            (global_ambient.run_if(not(resource_exists::<UndimmedAmbient>)), haze)
+                .in_set(LamplighterSystems::Dim),
+        );
+    dim::<DirectionalLight, Without<Sun>>(app, |light, sky| light.illuminance *= sky.dimming());
+    dim::<Skybox, ()>(app, |skybox, sky| skybox.brightness *= sky.dimming());
+    // A map that Bevy renders from its atmosphere already follows the sun.
+    dim::<EnvironmentMapLight, Without<AtmosphereEnvironmentMapLight>>(app, |map, sky| {
+        map.intensity *= sky.dimming();
+    });
+    dim::<AmbientLight, ()>(app, |light, sky| {
+        (light.color, light.brightness) = split(dim_ambient(light.color, light.brightness, sky));
+    });
+    dim::<DistanceFog, Without<SkyHaze>>(app, |fog, sky| {
+        let own = fog.color.to_linear();
+        fog.color = (own * sky.dimming()).with_alpha(own.alpha).into();
+    });
+}
+
+fn dim<C, F>(app: &mut App, change: fn(&mut C, &SkyLight))
+where
+    C: Component<Mutability = Mutable> + Clone,
+    F: QueryFilter + 'static,
+{
+    let system = move |mut components: Query<(Entity, &mut C), (F, Without<Undimmed>)>,
+                       mut overlay: ResMut<Overlay<C>>,
+                       sky: Res<SkyLight>| {
+        for (entity, component) in components.iter_mut().filter(|_| sky.dimming() < 1.0) {
+            change(overlay.edit(entity, component), &sky);
+        }
+    };
+    app.add_plugins(Overlay::<C>::plugin).add_systems(Last, system.in_set(LamplighterSystems::Dim));
+}
+
+/// The game's ambient light, giving way to the night's floor.
+fn dim_ambient(color: Color, brightness: f32, sky: &SkyLight) -> Vec3 {
+    sky.sky.floor.lerp(color.to_linear().to_vec3() * brightness, sky.dimming())
+}
+
+fn split(light: Vec3) -> (Color, f32) {
+    let brightness = luminance(light);
+    (LinearRgba::from_vec3(light / brightness.max(1e-12)).into(), brightness)
+}
+
+fn global_ambient(
+    mut lights: Query<(Entity, &mut GlobalAmbientLight)>,
+    mut overlay: ResMut<Overlay<GlobalAmbientLight>>,
+    sky: Res<SkyLight>,
+) {
+    let unset = GlobalAmbientLight::default();
+    for (entity, light) in &mut lights {
+        let light = overlay.edit(entity, light);
+        let is_own = (light.color, light.brightness) != (unset.color, unset.brightness);
+        (light.color, light.brightness) = split(match is_own {
+            true => dim_ambient(light.color, light.brightness, &sky),
+            false => sky.ambient().to_vec3(),
+        });
+    }
+}
+
+fn haze(
+    mut cameras: Query<(&mut DistanceFog, Option<&Exposure>), With<SkyHaze>>,
+    sky: Res<SkyLight>,
+    look: Res<LastGood<Look>>,
+) {
+    // From 100 km in the clearest air down to 1 km.
+    let visibility = 100_000.0 * 0.01f32.powf(look.haze);
+    for (mut fog, exposure) in &mut cameras {
+        let exposure = exposure.copied().unwrap_or_default().exposure();
+        fog.color = (sky.horizon() * exposure).with_alpha(1.0).into();
+        fog.falloff = FogFalloff::from_visibility(visibility);
+    }
+}

@@ -1,0 +1,213 @@
+//! The mesh and material that draw the sky.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    camera::visibility::{RenderLayers, VisibilitySystems},
+    image::ImageSampler,
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{MaterialPipeline, MaterialPipelineKey},
+    prelude::*,
+    render::render_resource::{
+        AsBindGroup, Extent3d, RenderPipelineDescriptor, ShaderType, SpecializedMeshPipelineError,
+        TextureDimension, TextureFormat,
+    },
+    shader::ShaderRef,
+};
+use half::f16;
+
+use super::{
+    Lit, Look, SkyLight, cameras, clouds, stars,
+    table::{SIDE, SkyTable},
+};
+use crate::{
+    camera::all_layers,
+    clock::{Daylight, WorldClock},
+    problem::LastGood,
+    scenery::Scenery,
+    schedule::LamplighterSystems,
+    shaders::{Wgsl, wgsl},
+};
+
+const SHADER: Wgsl = wgsl!("sky.wgsl");
+/// The angular radius of the sun, and near enough of the moon.
+const DISC_RADIUS: f32 = 0.267f32.to_radians();
+
+pub(super) fn plugin(app: &mut App) {
+    SHADER.install(&mut app.world_mut().resource_mut());
+    app.add_plugins(MaterialPlugin::<SkyMaterial>::default())
+        .init_resource::<DomeAssets>()
+        .add_systems(
+            PostUpdate,
+            (
+                (keep_dome, paint).chain().after(Lit).in_set(LamplighterSystems::Sky),
+                cameras::hide_dome.after(VisibilitySystems::CheckVisibility),
+            ),
+        );
+}
+
+#[derive(Component)]
+pub(super) struct Dome;
+
+#[derive(Clone, Default, PartialEq, ShaderType)]
+struct SkyUniform {
+    from_equatorial: Mat3,
+    sun: Vec3,
+    disc_radius: f32,
+    moon: Vec3,
+    stars: f32,
+    sun_scattered: Vec3,
+    cloud_cover: f32,
+    moon_scattered: Vec3,
+    glow: Vec3,
+    sun_disc: Vec3,
+    moon_disc: Vec3,
+    horizon: Vec3,
+    overhead: Vec3,
+    light: Vec3,
+    cloud_light: Vec3,
+    cloud_shade: Vec3,
+    drift: Vec4,
+}
+
+#[derive(Asset, AsBindGroup, TypePath, Clone)]
+struct SkyMaterial {
+    #[uniform(0)]
+    sky: SkyUniform,
+    /// The sun's slice above the moon's.
+    #[texture(1)]
+    #[sampler(2)]
+    table: Handle<Image>,
+    #[texture(3)]
+    #[sampler(4)]
+    clouds: Handle<Image>,
+}
+
+impl Material for SkyMaterial {
+    fn vertex_shader() -> ShaderRef {
+        SHADER.into()
+    }
+
+    fn fragment_shader() -> ShaderRef {
+        SHADER.into()
+    }
+
+    /// Masked meshes come after opaque ones, so most of the sky behind those is never shaded.
+    fn alpha_mode(&self) -> AlphaMode {
+        AlphaMode::Mask(0.5)
+    }
+
+    fn enable_prepass() -> bool {
+        false
+    }
+
+    fn enable_shadows() -> bool {
+        false
+    }
+
+    fn specialize(
+        _: &MaterialPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        _: &MeshVertexBufferLayoutRef,
+        _: MaterialPipelineKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        descriptor.primitive.cull_mode = None;
+        if let Some(depth) = &mut descriptor.depth_stencil {
+            depth.depth_write_enabled = Some(false);
+        }
+        Ok(())
+    }
+}
+
+#[derive(Resource)]
+struct DomeAssets {
+    mesh: Handle<Mesh>,
+    material: Handle<SkyMaterial>,
+    table: Handle<Image>,
+}
+
+impl FromWorld for DomeAssets {
+    fn from_world(world: &mut World) -> Self {
+        let size =
+            Extent3d { width: SIDE as u32, height: 2 * SIDE as u32, depth_or_array_layers: 1 };
+        let (format, usage) = (TextureFormat::Rgba16Float, RenderAssetUsages::default());
+        let table = Image::new_fill(size, TextureDimension::D2, &[0; 8], format, usage);
+        let table = world.add_asset(Image { sampler: ImageSampler::linear(), ..table });
+        let clouds = world.add_asset(clouds::pattern());
+        let material =
+            world.add_asset(SkyMaterial { sky: default(), table: table.clone(), clouds });
+        Self { mesh: world.add_asset(stars::dome_mesh()), material, table }
+    }
+}
+
+/// Spawns the dome again if the game has despawned it, and keeps it on every camera's layers.
+fn keep_dome(
+    mut commands: Commands,
+    assets: Res<DomeAssets>,
+    mut domes: Query<&mut RenderLayers, (With<Dome>, Without<Camera3d>)>,
+    cameras: Query<Option<&RenderLayers>, With<Camera3d>>,
+) {
+    let layers = all_layers(cameras.iter());
+    if let Ok(mut own) = domes.single_mut() {
+        own.set_if_neq(layers);
+    } else if domes.is_empty() {
+        let looks = (Mesh3d(assets.mesh.clone()), MeshMaterial3d(assets.material.clone()));
+        commands.spawn((Name::new("Sky"), Dome, Scenery, looks, layers));
+    }
+}
+
+fn paint(
+    assets: Res<DomeAssets>,
+    mut materials: ResMut<Assets<SkyMaterial>>,
+    mut images: ResMut<Assets<Image>>,
+    (light, table, look): (Res<SkyLight>, Res<SkyTable>, Res<LastGood<Look>>),
+    (clock, daylight): (Res<WorldClock>, Res<Daylight>),
+    mut painted_for: Local<Option<(Vec2, Look)>>,
+) {
+    let elevations = vec2(daylight.sun().elevation, daylight.moon().elevation);
+    let is_fresh = painted_for.is_some_and(|(old, old_look)| {
+        old.abs_diff_eq(elevations, 0.02f32.to_radians()) && old_look == **look
+    });
+    if !is_fresh
+        && let Some(skies) = &table.current
+        && let Some(mut image) = images.get_mut(&assets.table)
+    {
+        let texels =
+            skies.iter().flat_map(|sky| &sky.texels).flat_map(|texel| texel.extend(1.0).to_array());
+        image.data = Some(texels.flat_map(|part| f16::from_f32(part).to_le_bytes()).collect());
+        *painted_for = Some((elevations, **look));
+    }
+
+    let colors = &light.sky;
+    let is_sunlit = daylight.sun().elevation > Daylight::DUSK;
+    let sky = SkyUniform {
+        from_equatorial: Mat3::from_quat(daylight.stars()),
+        sun: daylight.sun().direction,
+        disc_radius: DISC_RADIUS * look.disc_scale,
+        moon: daylight.moon().direction,
+        stars: colors.stars,
+        sun_scattered: colors.scattered[0],
+        cloud_cover: look.cloud_cover,
+        moon_scattered: colors.scattered[1],
+        glow: colors.glow,
+        sun_disc: colors.discs[0],
+        moon_disc: colors.discs[1],
+        horizon: light.horizon().to_vec3(),
+        overhead: colors.overhead,
+        light: daylight.sun().direction.lerp(
+            daylight.moon().direction,
+            if is_sunlit {
+                0.0
+            } else {
+                (daylight.sun().elevation / Daylight::DUSK - 1.0).min(1.0)
+            },
+        ),
+        cloud_light: colors.cloud_light,
+        cloud_shade: colors.cloud_shade,
+        drift: clouds::drift(look.wind, clock.play_time()),
+    };
+    if materials.get(&assets.material).is_some_and(|material| material.sky != sky)
+        && let Some(mut material) = materials.get_mut(&assets.material)
+    {
+        material.sky = sky;
+    }
+}

@@ -1,0 +1,89 @@
+//! The sky, and the light of sun, moon and sky.
+
+mod atmosphere;
+mod cameras;
+mod clouds;
+mod dimming;
+mod dome;
+mod light;
+mod look;
+mod stars;
+mod steady;
+mod sun;
+mod table;
+
+use bevy::{light::SimulationLightSystems, prelude::*};
+
+pub use cameras::NoSky;
+pub use dimming::{SkyHaze, Undimmed, UndimmedAmbient};
+pub use light::SkyLight;
+pub use look::Look;
+pub use sun::Sun;
+
+use crate::{
+    clock::require_daylight,
+    problem::{LastGood, accept},
+    schedule::{LamplighterSystems, has_renderer},
+};
+
+/// Drives the [`Sun`] and the ambient light, and dims the game's other daylight at night.
+#[derive(Default)]
+pub struct SunPlugin;
+
+impl Plugin for SunPlugin {
+    fn build(&self, app: &mut App) {
+        require_sky_light(app);
+        app.register_type::<Sun>();
+        if has_renderer(app) {
+            app.add_plugins(dimming::plugin).add_systems(
+                PostUpdate,
+                (
+                    sun::choose.in_set(LamplighterSystems::Build),
+                    sun::drive.in_set(LamplighterSystems::Sun),
+                    steady::anchor_cascades
+                        .after(SimulationLightSystems::UpdateDirectionalLightCascades)
+                        .before(SimulationLightSystems::UpdateLightFrusta),
+                ),
+            );
+        }
+    }
+}
+
+/// Draws the sky, with sun, moon, stars and clouds, behind each 3D camera.
+#[derive(Default)]
+pub struct SkyPlugin;
+
+impl Plugin for SkyPlugin {
+    fn build(&self, app: &mut App) {
+        require_sky_light(app);
+        app.register_type::<NoSky>();
+        if has_renderer(app) {
+            app.add_plugins(dome::plugin);
+        }
+    }
+}
+
+/// Sets up what both plugins read.
+fn require_sky_light(app: &mut App) {
+    require_daylight(app);
+    if app.world().contains_resource::<table::SkyTable>() {
+        return;
+    }
+    app.register_type::<(Look, SkyLight)>()
+        .init_resource::<Look>()
+        .init_resource::<LastGood<Look>>()
+        .init_resource::<SkyLight>()
+        .init_resource::<table::SkyTable>()
+        .add_systems(
+            PostUpdate,
+            (accept::<Look>, light::update).chain().in_set(LamplighterSystems::Sky).in_set(Lit),
+        );
+}
+
+/// Works out the [`SkyLight`].
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct Lit;
+
+fn luminance(color: Vec3) -> f32 {
+    LinearRgba::from_vec3(color).luminance()
+}

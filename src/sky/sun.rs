@@ -1,0 +1,136 @@
+//! The one directional light that is sun by day and moon by night.
+
+use bevy::{
+    camera::visibility::RenderLayers,
+    light::{Atmosphere, SunDisk},
+    pbr::AtmosphereSettings,
+    prelude::*,
+};
+
+use super::{
+    SkyLight, Undimmed,
+    light::{FULL_MOON_LUX, NIGHT_TINT, SUN_LUX, moon_brightness},
+    steady::Steadiness,
+};
+use crate::{
+    camera::all_layers,
+    clock::{Adaptation, Daylight},
+    noise::smoothstep,
+    problem::LastGood,
+};
+
+/// Marks the `DirectionalLight` that the plugin drives. It sets the colour, the illuminance and the
+/// `GlobalTransform`, and leaves the shadow settings and the `Transform` to you.
+///
+/// If no light is marked, the plugin adopts the game's only directional light, or else spawns one.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component, Default)]
+#[require(DirectionalLight, Steadiness)]
+pub struct Sun {
+    /// A slow sun moves in steps of this many radians, and its shadows are quite still in between.
+    /// The default is 0.05°. A sun that would step more than once a second moves smoothly.
+    pub step: f32,
+}
+
+impl Default for Sun {
+    fn default() -> Self {
+        Self { step: 0.05f32.to_radians() }
+    }
+}
+
+/// How a light came to be the sun, where the game did not mark it.
+#[derive(Component)]
+pub(super) enum Chosen {
+    Spawned,
+    /// With its own colour and illuminance.
+    Adopted(Color, f32),
+}
+
+pub(super) fn choose(
+    mut commands: Commands,
+    mut lights: Query<(Entity, &mut DirectionalLight, Has<Sun>, Option<&Chosen>, Has<Undimmed>)>,
+    cameras: Query<Option<&RenderLayers>, With<Camera3d>>,
+    layers: Query<&RenderLayers>,
+) {
+    let marked = lights.iter().any(|(_, _, sun, chosen, _)| sun && chosen.is_none());
+    let mut free = lights.iter().filter(|&(_, _, sun, _, undimmed)| !sun && !undimmed);
+    let only = free.next().filter(|_| free.next().is_none());
+    let only =
+        only.map(|(entity, light, ..)| (entity, Chosen::Adopted(light.color, light.illuminance)));
+
+    let mut has_sun = marked;
+    for (entity, mut light, _, chosen, _) in &mut lights {
+        match chosen {
+            Some(Chosen::Spawned) if marked || only.is_some() => commands.entity(entity).despawn(),
+            Some(Chosen::Spawned) => {
+                has_sun = true;
+                let all = all_layers(cameras.iter());
+                if layers.get(entity).ok() != Some(&all) {
+                    commands.entity(entity).insert(all);
+                }
+            }
+            Some(&Chosen::Adopted(color, illuminance)) if marked => {
+                (light.color, light.illuminance) = (color, illuminance);
+                commands.entity(entity).remove::<(Sun, Chosen, Steadiness)>();
+                commands
+                    .entity(entity)
+                    .entry::<Transform>()
+                    .and_modify(|mut own| own.set_changed());
+            }
+            Some(Chosen::Adopted(..)) => has_sun = true,
+            None => {}
+        }
+    }
+    match only {
+        _ if has_sun => {}
+        Some((entity, adopted)) => _ = commands.entity(entity).insert((Sun::default(), adopted)),
+        None => {
+            let light = DirectionalLight { shadow_maps_enabled: true, ..default() };
+            let layers = all_layers(cameras.iter());
+            commands.spawn((Name::new("Sun"), Sun::default(), Chosen::Spawned, light, layers));
+        }
+    }
+}
+
+pub(super) fn drive(
+    mut commands: Commands,
+    mut suns: Query<(Entity, &Sun, &mut DirectionalLight, &mut GlobalTransform, &mut Steadiness)>,
+    atmospheres: Query<(), With<Atmosphere>>,
+    atmosphere_cameras: Query<(), With<AtmosphereSettings>>,
+    (sky, daylight, adaptation): (Res<SkyLight>, Res<Daylight>, Res<LastGood<Adaptation>>),
+    time: Res<Time<Real>>,
+) {
+    let has_atmosphere = !atmospheres.is_empty() && !atmosphere_cameras.is_empty();
+    let (direction, lux, is_sun) = match has_atmosphere {
+        true => from_space(&daylight, &sky, **adaptation),
+        false => (sky.direction(), sky.direct().to_vec3(), true),
+    };
+    // With the pole as its up, the light turns about one axis, and shadow texels slide along one.
+    let pole = daylight.stars() * Vec3::Z;
+    for (entity, sun, mut light, mut transform, mut steadiness) in &mut suns {
+        light.illuminance = lux.max_element();
+        light.color = LinearRgba::from_vec3(lux / light.illuminance.max(1e-12)).into();
+        let aim = Transform::IDENTITY.looking_to(-direction, pole).rotation;
+        let rotation = steadiness.hold(aim, sun.step, time.delta_secs());
+        *transform =
+            Transform::from_translation(transform.translation()).with_rotation(rotation).into();
+        if has_atmosphere {
+            // The dome draws the moon, with its phase.
+            commands.entity(entity).try_insert(if is_sun { SunDisk::EARTH } else { SunDisk::OFF });
+        }
+    }
+}
+
+/// Bevy's atmosphere does its own tinting, and needs the sun below the horizon to make twilight.
+/// Returns the direction, the lux and whether the light is the sun.
+fn from_space(daylight: &Daylight, sky: &SkyLight, adaptation: Adaptation) -> (Vec3, Vec3, bool) {
+    const HANDOVER: f32 = -9f32.to_radians();
+    let (sun, moon) = (daylight.sun(), daylight.moon());
+    if sun.elevation > HANDOVER {
+        let fade = smoothstep(HANDOVER, Daylight::DUSK, sun.elevation);
+        return (sun.direction, Vec3::splat(SUN_LUX * sky.sky.gain.min(4.0) * fade), true);
+    }
+    let tint = if adaptation == Adaptation::Physical { Vec3::ONE } else { NIGHT_TINT };
+    let fade = smoothstep(HANDOVER, 2.0 * Daylight::DUSK, sun.elevation);
+    (moon.direction, tint * FULL_MOON_LUX * moon_brightness(daylight) * sky.sky.gain * fade, false)
+}

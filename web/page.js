@@ -1,0 +1,72 @@
+// The page around the app: the download, messages, and what `src/bin/lamplighter/web.rs` calls.
+import init from "./lamplighter.js";
+
+const [canvas, loading, progress, message] = ["lamplighter", "loading", "progress", "message"].map((id) =>
+  document.getElementById(id),
+);
+
+function tell(text) {
+  message.textContent = text;
+  message.hidden = false;
+}
+
+function fail(text) {
+  loading.hidden = true;
+  tell(text);
+}
+
+let frames = 0;
+globalThis.lamplighterPage = {
+  tell,
+  query: () => [...new URLSearchParams(location.search)].flat(),
+  share(pairs) {
+    const query = new URLSearchParams();
+    for (let i = 0; i < pairs.length; i += 2) query.set(pairs[i], pairs[i + 1]);
+    history.replaceState(null, "", `?${query}`);
+    return location.href;
+  },
+  download(name, bytes) {
+    const href = URL.createObjectURL(new Blob([bytes.slice()]));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  },
+  drawn(settled) {
+    loading.hidden = true;
+    Object.assign(canvas.dataset, { frames: ++frames, settled });
+  },
+};
+
+async function fetchApp() {
+  const response = await fetch("lamplighter_bg.wasm.gz");
+  if (!response.ok) throw new Error(`the download failed with status ${response.status}`);
+  // A host may mark the file as compressed, and the browser has then unpacked it already.
+  const isUnpacked = response.headers.get("content-encoding") === "gzip";
+  const total = Number(response.headers.get("content-length"));
+  let received = 0;
+  const counter = new TransformStream({
+    transform(chunk, next) {
+      received += chunk.length;
+      if (total && !isUnpacked) progress.value = received / total;
+      next.enqueue(chunk);
+    },
+  });
+  const body = response.body.pipeThrough(counter);
+  const wasm = isUnpacked ? body : body.pipeThrough(new DecompressionStream("gzip"));
+  return new Response(wasm, { headers: { "content-type": "application/wasm" } });
+}
+
+message.addEventListener("click", () => (message.hidden = true));
+canvas.addEventListener("contextmenu", (event) => event.preventDefault());
+canvas.addEventListener("webglcontextlost", () =>
+  fail("The browser took the graphics context away. Reload the page to start again."),
+);
+
+if (!document.createElement("canvas").getContext("webgl2")) {
+  fail("This page needs WebGL2, which this browser does not have or has turned off.");
+} else {
+  try {
+    await init({ module_or_path: await fetchApp() });
+  } catch (error) {
+    fail(`The app could not start: ${error.message}`);
+  }
+}
