@@ -1,5 +1,5 @@
-// `StandardMaterial` with every lamp: Bevy lights it, the stand-ins are taken out again, and the
-// lamps are added from the index.
+// `StandardMaterial` with every lamp. A plain one is lit as `LampMaterial` is. Otherwise Bevy lights
+// it, the stand-ins are taken out again, and the lamps are added from the index.
 
 #import bevy_pbr::{
     decal::clustered::apply_decals,
@@ -13,6 +13,7 @@
 #import bevy_lamplighter::{
     bevy_lights::{back_of, clustered_luminance, front_of},
     lamps::{arrival, heat_color, lamp_luminance},
+    lighting::plain_luminance,
     surface::new_surface,
     tables::{frame, lists_at, next_lamp},
 }
@@ -28,7 +29,7 @@ fn layered_luminance(surface: lighting::LightingInput) -> vec3<f32> {
     var input = surface;
     let base = input.layers[0];
     var sum = vec3(0.0);
-    for (var levels = frame.levels; levels != 0u; levels >>= 4u) {
+    for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
         var lists = lists_at(input.P, levels);
         while lists.x != 0u {
             let light = arrival(next_lamp(&lists), input.P, base.N);
@@ -49,7 +50,7 @@ fn layered_luminance(surface: lighting::LightingInput) -> vec3<f32> {
 #endif
         }
     }
-    return sum * frame.lamp_gain;
+    return sum * frame().lamp_gain;
 }
 
 // The cd/m² to add to Bevy's lighting.
@@ -76,6 +77,29 @@ fn lamps_for_stand_ins(in: PbrInput) -> vec3<f32> {
     return sum;
 }
 
+// Whether `plain_luminance` has everything that this material and this view call for.
+fn is_plain() -> bool {
+#ifdef STANDARD_MATERIAL_CLEARCOAT
+    return false;
+#else ifdef STANDARD_MATERIAL_ANISOTROPY
+    return false;
+#else ifdef STANDARD_MATERIAL_DIFFUSE_OR_SPECULAR_TRANSMISSION
+    return false;
+#else ifdef LIGHTMAP
+    return false;
+#else ifdef IRRADIANCE_VOLUME
+    return false;
+#else ifdef CONTACT_SHADOWS
+    return false;
+#else ifdef AREA_LIGHT_LUTS
+    return false;
+#else ifdef LIGHT_TEXTURES
+    return false;
+#else
+    return true;
+#endif
+}
+
 @fragment
 fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
 #ifdef VISIBILITY_RANGE_DITHER
@@ -90,8 +114,14 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     color = vec4(heat_color(in.world_position.xyz, pbr.N), color.a);
 #else
     if (pbr.material.flags & STANDARD_MATERIAL_FLAGS_UNLIT_BIT) == 0u {
-        color = apply_pbr_lighting(pbr);
-        color = vec4(clamp(color.rgb + lamps_for_stand_ins(pbr) * view.exposure, vec3(0.0), vec3(6e4)), color.a);
+        var light: vec3<f32>;
+        if is_plain() {
+            let emissive = pbr.material.emissive;
+            light = plain_luminance(pbr) * view.exposure + emissive.rgb * color.a * mix(1.0, view.exposure, emissive.a);
+        } else {
+            light = apply_pbr_lighting(pbr).rgb + lamps_for_stand_ins(pbr) * view.exposure;
+        }
+        color = vec4(clamp(light, vec3(0.0), vec3(6e4)), color.a);
     }
     color = main_pass_post_lighting_processing(pbr, color);
 #endif

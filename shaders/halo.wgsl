@@ -7,6 +7,7 @@
     pbr_functions::calculate_view,
 }
 #import bevy_lamplighter::{
+    constants::FRAME_TEXELS,
     lamps::beam_share,
     tables::{Lamp, frame, load_lamp},
 }
@@ -81,8 +82,8 @@ fn beam(lamp: Lamp, light: vec3<f32>, to_eye: vec3<f32>, corner: f32) -> Varying
 @vertex
 fn vertex(in: Vertex) -> Varyings {
     let slot = get_tag(in.instance) + 2u * u32(in.role.x);
-    let lamp = load_lamp(min(slot, frame.records_end));
-    let light = lamp.candela * frame.lamp_gain * view.exposure;
+    let lamp = load_lamp(min(slot, frame().records_end));
+    let light = lamp.candela * frame().lamp_gain * view.exposure;
     let to_eye = calculate_view(vec4(lamp.position, 1.0), view.clip_from_view[3][3] == 1.0);
 
     var out: Varyings;
@@ -92,7 +93,7 @@ fn vertex(in: Vertex) -> Varyings {
         out = beam(lamp, light, to_eye, in.role.y);
     }
     out.position = view.clip_from_world * vec4(out.world_position, 1.0);
-    let is_lamp = slot < frame.records_end && !is_in(frame.fixed, slot) && !is_in(frame.moving, slot);
+    let is_lamp = slot >= FRAME_TEXELS && slot < frame().records_end && !is_in(frame().fixed, slot) && !is_in(frame().moving, slot);
     if !(is_lamp && lamp.has_halo && any(light > vec3(0.0)) && any(out.color > vec3(1e-4))) {
         out.position = vec4(2.0, 2.0, 2.0, 1.0);
     }

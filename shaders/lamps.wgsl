@@ -12,7 +12,7 @@
 // How much of a lamp a surface sees past the blockers, from the tile that `shadow/tile.rs` traced.
 fn lamp_visibility(lamp: Lamp, to_lamp: vec3<f32>, distance: f32, normal: vec3<f32>) -> f32 {
     let index = lamp.slot >> 1u;
-    let tile = select(0u, shadow_word(frame.shadows.x + min(index, frame.shadows.y)), index < frame.shadows.y);
+    let tile = select(0u, shadow_word(frame().shadows.x + min(index, frame().shadows.y)), index < frame().shadows.y);
     if tile == 0u {
         return 1.0;
     }
@@ -22,7 +22,7 @@ fn lamp_visibility(lamp: Lamp, to_lamp: vec3<f32>, distance: f32, normal: vec3<f
     // Looking up a point off the surface keeps it from shadowing itself, and lifts the ray over
     // the foot of a wall. A texel spans about one over `half_span` radians, and up to twice that.
     let texel = distance / half_span;
-    let ray = normal * min(texel * 2.4, 0.4 * distance) - to_lamp;
+    let ray = normal * min(texel * 1.9, 0.4 * distance) - to_lamp;
 
     let axis = select(lamp.direction, vec3(0.0, -1.0, 0.0), lamp.edge > 1.5);
     let side = select(-1.0, 1.0, axis.y > 0.0);
@@ -35,7 +35,7 @@ fn lamp_visibility(lamp: Lamp, to_lamp: vec3<f32>, distance: f32, normal: vec3<f
     let cell = floor(at);
     let reaches = bytes(shadow_word((tile >> ADDRESS_SHIFT) * GRAIN + u32(i32(cell.y * size + cell.x))));
     // Erring to the dark side closes the bright seam behind a wall that the lamp sees at a slant.
-    let depth = (length(ray) + 0.6 * texel) * sqrt(lamp.inverse_range_squared) * 255.0;
+    let depth = (length(ray) + 0.35 * texel) * sqrt(lamp.inverse_range_squared) * 255.0;
     let open = saturate(reaches + 2.0 - min(depth, 256.0));
     let rows = mix(open.xz, open.yw, at.x - cell.x);
     return mix(rows.x, rows.y, at.y - cell.y);
@@ -75,33 +75,33 @@ fn arrival(lamp: Lamp, position: vec3<f32>, normal: vec3<f32>) -> Arrival {
 // The lux that the lamps put on a surface with this unit normal.
 fn lamp_illuminance(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     var sum = vec3(0.0);
-    for (var levels = frame.levels; levels != 0u; levels >>= 4u) {
+    for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
         var lists = lists_at(position, levels);
         while lists.x != 0u {
             let light = arrival(next_lamp(&lists), position, normal);
             sum += light.lux * saturate(dot(normal, light.direction));
         }
     }
-    return sum * frame.lamp_gain;
+    return sum * frame().lamp_gain;
 }
 
 // The cd/m² that a surface reflects of the lamps towards the eye.
 fn lamp_luminance(surface: Surface) -> vec3<f32> {
     var sum = vec3(0.0);
-    for (var levels = frame.levels; levels != 0u; levels >>= 4u) {
+    for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
         var lists = lists_at(surface.position, levels);
         while lists.x != 0u {
             let light = arrival(next_lamp(&lists), surface.position, surface.normal);
             sum += light.lux * reflected(surface, light.direction);
         }
     }
-    return sum * frame.lamp_gain;
+    return sum * frame().lamp_gain;
 }
 
 // How many lamps are listed for a point, and how many of those reach it.
 fn count_lamps(position: vec3<f32>, normal: vec3<f32>) -> vec2<f32> {
     var counts = vec2(0.0);
-    for (var levels = frame.levels; levels != 0u; levels >>= 4u) {
+    for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
         var lists = lists_at(position, levels);
         while lists.x != 0u {
             let light = arrival(next_lamp(&lists), position, normal);

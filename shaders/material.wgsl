@@ -1,28 +1,19 @@
 // The fragment shader of `LampMaterial`. What a material or a scene does not use is compiled out.
 
 #import bevy_pbr::{
-    ambient::ambient_light,
     forward_io::VertexOutput,
-    lighting,
     mesh_bindings::mesh,
-    mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
-    mesh_view_bindings::{lights, view},
-    mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
+    mesh_view_bindings::view,
     pbr_functions::{calculate_view, main_pass_post_lighting_processing},
     pbr_types,
-    shadows::fetch_directional_shadow,
 }
 #import bevy_lamplighter::{
-    bevy_lights::{cluster_of, clustered_luminance, front_of, view_depth},
     constants::{BUCKETS, CHANNEL_MASK, VARIED_BIT},
-    lamps::{count_lamps, heat_color, lamp_luminance},
+    lamps::{count_lamps, heat_color},
+    lighting::plain_luminance,
     material_bindings::{base_color_at, emissive_sampler, emissive_texture, material, transform_uv},
-    surface::{new_surface, reflected},
     tables::{frame, gain},
 }
-#ifdef ENVIRONMENT_MAP
-#import bevy_pbr::environment_map::environment_map_light
-#endif
 #ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
 #import bevy_pbr::{mesh_view_bindings::screen_space_ambient_occlusion_texture, ssao_utils::ssao_multibounce}
 #endif
@@ -63,54 +54,12 @@ fn emission_share(tag: u32, uv: vec2<f32>) -> vec3<f32> {
 
 // Texel times weight, on display values, as a first WebGL program would have it.
 fn classic(in: pbr_types::PbrInput, glowing: f32) -> vec3<f32> {
-    var weight = 0.3 + max(dot(in.N, frame.sun), 0.0);
-    if frame.sun.y < 0.0 {
+    var weight = 0.3 + max(dot(in.N, frame().sun), 0.0);
+    if frame().sun.y < 0.0 {
         weight = select(0.3, 1.0, count_lamps(in.world_position.xyz, in.N).y > 0.0);
     }
     let display = saturate(to_display(in.material.base_color.rgb) * mix(weight, 1.0, glowing));
     return to_linear(floor(display * 255.0 + 0.502) / 255.0);
-}
-
-// The cd/m² that the surface reflects of all lights.
-fn physical(in: pbr_types::PbrInput) -> vec3<f32> {
-    let color = in.material.base_color.rgb;
-    let diffuse = color * (1.0 - material.metallic);
-    let head_on = mix(vec3(0.04), color, material.metallic);
-    let roughness = material.perceptual_roughness;
-    let surface = new_surface(in.world_position.xyz, in.N, in.V, diffuse, head_on, roughness);
-    var input = front_of(in);
-
-    var occlusion = vec3(1.0);
-#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
-    let openness = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(in.frag_coord.xy), 0).r;
-    occlusion = ssao_multibounce(openness, color);
-#endif
-    var sum = ambient_light(in.world_position, in.N, in.V, surface.facing, diffuse, head_on, roughness, occlusion);
-#ifdef ENVIRONMENT_MAP
-    var cluster = cluster_of(in);
-    let environment = environment_map_light(&input, &cluster, false);
-    sum += (environment.diffuse + environment.specular) * occlusion;
-#endif
-
-    for (var i = 0u; i < lights.n_directional_lights; i++) {
-#ifdef ATMOSPHERE
-        var light = lighting::directional_light(i, &input, true);
-#else
-        var light = lights.directional_lights[i].color.rgb
-            * reflected(surface, lights.directional_lights[i].direction_to_light);
-#endif
-#ifndef NO_SUN_SHADOWS
-        if (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
-            && (lights.directional_lights[i].flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u {
-            light *= fetch_directional_shadow(i, in.world_position, in.N, view_depth(in.world_position), in.frag_coord.xy);
-        }
-#endif
-        sum += light;
-    }
-#ifndef NO_HOST_LIGHTS
-    sum += clustered_luminance(in, input, false);
-#endif
-    return sum + lamp_luminance(surface);
 }
 
 @fragment
@@ -164,6 +113,10 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     pbr.world_normal = pbr.N;
     pbr.is_orthographic = view.clip_from_view[3][3] == 1.0;
     pbr.V = calculate_view(in.world_position, pbr.is_orthographic);
+#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
+    pbr.specular_occlusion = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(in.position.xy), 0).r;
+    pbr.diffuse_occlusion = ssao_multibounce(pbr.specular_occlusion, color.rgb);
+#endif
 
 #ifdef UNLIT
     var out = color;
@@ -173,7 +126,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     var out = vec4(classic(pbr, max(glow.r, max(glow.g, glow.b))), color.a);
 #else
     // Right beside a strong lamp, light can pass what a half float holds.
-    let light = min(physical(pbr) * view.exposure + material.emissive * glow * color.a, vec3(6e4));
+    let light = min(plain_luminance(pbr) * view.exposure + material.emissive * glow * color.a, vec3(6e4));
     var out = main_pass_post_lighting_processing(pbr, vec4(light, color.a));
 #endif
 

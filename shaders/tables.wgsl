@@ -20,10 +20,12 @@ struct Frame {
     shadows: vec2<u32>,
 }
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(200) var<uniform> frame: Frame;
-@group(#{MATERIAL_BIND_GROUP}) @binding(201) var records: texture_2d<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(202) var words: texture_2d<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(203) var shadow_words: texture_2d<u32>;
+#if AVAILABLE_STORAGE_BUFFER_BINDINGS >= 3
+@group(#{MATERIAL_BIND_GROUP}) @binding(203) var<uniform> frame_uniform: Frame;
+#endif
+@group(#{MATERIAL_BIND_GROUP}) @binding(200) var records: texture_2d<u32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(201) var words: texture_2d<u32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(202) var shadow_words: texture_2d<u32>;
 
 fn texel(address: u32) -> vec2<u32> {
     return vec2(address & ((1u << WIDTH_BITS) - 1u), address >> WIDTH_BITS);
@@ -31,6 +33,18 @@ fn texel(address: u32) -> vec2<u32> {
 
 fn record(address: u32) -> vec4<u32> {
     return textureLoad(records, texel(address), 0);
+}
+
+// Without storage buffers, Bevy takes all the uniform buffers that WebGL2 guarantees. So the
+// records begin with a copy.
+fn frame() -> Frame {
+#if AVAILABLE_STORAGE_BUFFER_BINDINGS >= 3
+    return frame_uniform;
+#else
+    let light = bitcast<vec4<f32>>(record(0u));
+    let rest = record(3u);
+    return Frame(light.xyz, light.w, record(1u), record(2u), rest.x, rest.y, rest.zw);
+#endif
 }
 
 fn word(address: u32) -> u32 {
@@ -126,8 +140,8 @@ fn lists_at(position: vec3<f32>, levels: u32) -> vec2<u32> {
     let scaled = position.xz * bitcast<f32>((127u - LEVEL_SHIFT * (level + 1u)) << 23u);
     let chunk = bitcast<vec2<u32>>(vec2<i32>(floor(scaled))) & vec2((1u << COORDINATE_BITS) - 1u);
     let key = (((level << COORDINATE_BITS) | chunk.x) << COORDINATE_BITS) | chunk.y;
-    let fixed = find_list(frame.fixed, key, fract(scaled), position.y);
-    let moving = find_list(frame.moving, key, fract(scaled), position.y);
+    let fixed = find_list(frame().fixed, key, fract(scaled), position.y);
+    let moving = find_list(frame().moving, key, fract(scaled), position.y);
     return select(vec2(fixed, moving), vec2(moving, 0u), fixed == 0u);
 }
 

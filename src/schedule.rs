@@ -18,14 +18,14 @@ pub enum LamplighterSystems {
     Clock,
     /// Brings [`Daylight`](crate::clock::Daylight) up to date with a clock that was set.
     Daylight,
-    /// Builds props and shapes, and places cameras that have a viewpoint.
+    /// Builds props and shapes.
     Build,
     /// Evaluates switches.
     Switches,
     /// Moves meshes to and from the extended material, and passes switches on to their emission.
     Materials,
-    /// Fits letterboxed cameras to their aspect, before Bevy updates cameras.
-    Letterbox,
+    /// Places cameras that have a viewpoint and fits letterboxed ones, before Bevy updates cameras.
+    Cameras,
     /// Works out the sky and its light.
     Sky,
     /// Aims the sun, once transforms are propagated.
@@ -52,9 +52,9 @@ pub(crate) fn configure(app: &mut App) {
     app.init_resource::<Problems>().configure_sets(
         PostUpdate,
         (
-            (Daylight, Build, Switches, Materials, Letterbox, Sky, Sun, Lens, Lamps).chain(),
+            (Daylight, Build, Switches, Materials, Cameras, Sky, Sun, Lens, Lamps).chain(),
             (Lamps, StandIns, Frusta, Index).chain(),
-            Letterbox.before(CameraUpdateSystems),
+            Cameras.before(CameraUpdateSystems),
             Sky.before(TransformSystems::Propagate).before(AssetEventSystems),
             Sun.after(TransformSystems::Propagate),
             Lens.after(CameraUpdateSystems)

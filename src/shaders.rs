@@ -21,14 +21,7 @@ pub(crate) use wgsl;
 
 impl Wgsl {
     pub fn install(self, shaders: &mut Assets<Shader>) {
-        install(
-            shaders,
-            self.name,
-            std::env::var("LIVE")
-                .ok()
-                .and_then(|d| std::fs::read_to_string(format!("{d}/{}", self.name)).ok())
-                .unwrap_or(self.source.to_owned()),
-        ); // LIVE
+        install(shaders, self.name, self.source.to_owned());
     }
 
     /// Sets the shader's defs, and returns the event that has its pipelines compiled again. Bevy's

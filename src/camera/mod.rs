@@ -21,8 +21,9 @@ impl Plugin for LensPlugin {
         app.register_type::<(Lens, Viewpoint)>().add_observer(apply::release).add_systems(
             PostUpdate,
             (
-                viewpoint::place.in_set(LamplighterSystems::Build),
-                (apply::accept, apply::letterbox).chain().in_set(LamplighterSystems::Letterbox),
+                (viewpoint::place, apply::accept, apply::letterbox)
+                    .chain()
+                    .in_set(LamplighterSystems::Cameras),
                 apply::project.in_set(LamplighterSystems::Lens),
                 apply::fit_frusta.in_set(LamplighterSystems::Frusta),
             ),

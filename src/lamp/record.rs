@@ -18,6 +18,9 @@ pub(crate) const LENT_STEPS: u32 = u32::MAX >> LENT_SHIFT;
 /// The `edge` of a lamp without a beam: wider than any cone.
 const ALL_AROUND: f32 = 2.0;
 
+/// The table of records begins with so many texels for the values of the frame.
+pub(crate) const FRAME_TEXELS: u32 = 4;
+
 /// The address of a lamp's first texel.
 pub(crate) type Slot = u32;
 
@@ -170,7 +173,7 @@ impl Record {
     /// How far the unit cone reaches along directions that have these cosines to its axis.
     pub fn extent(&self, cosines: Vec3A) -> Vec3A {
         let (cos, sin) = self.outer();
-        let sines = (1.0 - cosines * cosines).max(Vec3A::ZERO).map(f32::sqrt);
+        let sines = (1.0 - cosines * cosines).max(Vec3A::ZERO).sqrt();
         let rim = (cosines * cos + sines * sin + 1e-3).clamp(Vec3A::ZERO, Vec3A::ONE);
         Vec3A::select(cosines.cmpge(Vec3A::splat(cos)), Vec3A::ONE, rim)
     }

@@ -46,6 +46,7 @@ impl Plugin for StandInPlugin {
 /// The pool of Bevy lights that stand in for lamps on untouched materials.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Resource, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct StandIns {
     /// The most lights in the pool: 64 by default. On WebGL2 it also leaves room for the game's own
     /// lights, of the 204 that Bevy can have there.

@@ -4,8 +4,8 @@ use bevy::{camera::primitives::Frustum, math::Vec3A, prelude::*};
 
 use super::{
     board::Switchboard,
-    index::{Cover, Layer, layout::LEVELS},
-    record::{CHANNEL_BITS, Record, Slot},
+    index::{Cover, Layer, View, layout::LEVELS},
+    record::{CHANNEL_BITS, FRAME_TEXELS, Record, Slot},
     table::{Mirrored, Span, Table},
 };
 use crate::problem::{InvalidValue, Problems, require};
@@ -37,9 +37,10 @@ pub(crate) struct LampStore {
 
 impl Default for LampStore {
     fn default() -> Self {
-        let mut words = Table::new(1 << CHANNEL_BITS);
+        let (mut words, mut records) = (Table::new(1 << CHANNEL_BITS), Records::new(1 << 24));
+        records.allocate(FRAME_TEXELS as usize).ok();
         Self {
-            records: Records::new(1 << 24),
+            records,
             board: Switchboard::new(&mut words),
             words,
             fixed: Layer::new(Motion::Fixed),
@@ -164,7 +165,7 @@ impl LampStore {
     }
 
     /// Brings the index up to date. Moving lamps are only indexed where some frustum can see them.
-    pub(super) fn flush(&mut self, views: &[&Frustum]) -> Result<(), InvalidValue> {
+    pub(super) fn flush(&mut self, views: &[View]) -> Result<(), InvalidValue> {
         let fixed = self.fixed.flush(&mut self.records, &mut self.words, views);
         if !self.board.any_on() {
             return fixed;
@@ -200,7 +201,7 @@ impl LampStore {
 
 pub(super) fn update_index(
     mut store: ResMut<LampStore>,
-    cameras: Query<(Ref<Camera>, Ref<Frustum>)>,
+    cameras: Query<(Ref<Camera>, Ref<Frustum>, &GlobalTransform), With<Camera3d>>,
     mut problems: ResMut<Problems>,
 ) {
     // Only a renderer reads the grids. Queries use the chunks, which are always up to date.
@@ -208,10 +209,16 @@ pub(super) fn update_index(
         store.fixed.skip_flush();
         return;
     }
-    if cameras.iter().any(|(camera, frustum)| camera.is_changed() || frustum.is_changed()) {
+    if cameras.iter().any(|(camera, frustum, _)| camera.is_changed() || frustum.is_changed()) {
         store.moving.touch();
     }
-    let active = cameras.iter().filter(|(camera, _)| camera.is_active);
-    let views: Vec<_> = active.map(|(_, frustum)| frustum.into_inner()).collect();
+    let active = cameras.iter().filter(|(camera, ..)| camera.is_active);
+    let views = active.map(|(camera, frustum, transform)| {
+        let (projection, size) = (camera.clip_from_view(), camera.physical_viewport_size());
+        let scale = projection.y_axis.y * size.unwrap_or_default().y as f32 / 2.0;
+        let clip_from_world = projection * transform.affine().inverse();
+        View { frustum: frustum.into_inner(), clip_from_world, scale }
+    });
+    let views: Vec<_> = views.collect();
     problems.check(store.flush(&views));
 }

@@ -21,8 +21,11 @@ use super::{
 };
 use crate::{lamp::SeesLamps, schedule::has_renderer};
 
-/// The first of the four bindings that `shaders/tables.wgsl` declares.
-pub(super) const FIRST_BINDING: u32 = 200;
+/// The bindings that `shaders/tables.wgsl` declares: three textures and, where there is room for
+/// it, a uniform.
+fn bindings(device: &RenderDevice) -> std::ops::Range<u32> {
+    200..if device.limits().max_storage_buffers_per_shader_stage >= 3 { 204 } else { 203 }
+}
 
 /// Your own material `M`, with the lamp tables at bindings 200 to 203 of its group.
 ///
@@ -74,18 +77,18 @@ impl AsBindGroup for LampBindings {
     fn unprepared_bind_group(
         &self,
         _: &BindGroupLayout,
-        _: &RenderDevice,
+        device: &RenderDevice,
         tables: &mut SystemParamItem<Self::Param>,
         _: bool,
     ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
         let tables = tables.as_ref().ok_or(AsBindGroupError::RetryNextUpdate)?;
-        let bindings = BindingResources((FIRST_BINDING..).zip(tables.resources()).collect());
+        let bindings = BindingResources(bindings(device).zip(tables.resources()).collect());
         Ok(UnpreparedBindGroup { bindings })
     }
 
-    fn bind_group_layout_entries(_: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
+    fn bind_group_layout_entries(device: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
         let table = texture_2d(TextureSampleType::Uint);
-        let entries = (FIRST_BINDING..).zip([uniform_buffer::<Frame>(false), table, table, table]);
+        let entries = bindings(device).zip([table, table, table, uniform_buffer::<Frame>(false)]);
         entries
             .map(|(binding, entry)| entry.build(binding, ShaderStages::VERTEX_FRAGMENT))
             .collect()

@@ -11,6 +11,7 @@ pub(super) const VARIED_BIT: u32 = 1 << 31;
 pub(super) fn source(width_bits: u32) -> String {
     let constants = [
         ("WIDTH_BITS", width_bits),
+        ("FRAME_TEXELS", record::FRAME_TEXELS),
         ("VARIED_BIT", VARIED_BIT),
         ("BUCKETS", BUCKETS),
         ("STAND_IN_TAG", STAND_IN_TAG.to_bits()),

@@ -45,6 +45,7 @@ pub(super) fn plugin(app: &mut App) {
     let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
     for shader in [
         wgsl!("bevy_lights.wgsl"),
+        wgsl!("lighting.wgsl"),
         wgsl!("material_bindings.wgsl"),
         pipeline::PREPASS_SHADER,
         pipeline::SHADER,
@@ -64,6 +65,10 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Render, await_pipelines.in_set(RenderSystems::PrepareBindGroups));
 }
 
+pub(super) fn is_software(adapter: &RenderAdapterInfo) -> bool {
+    adapter.device_type == wgpu_types::DeviceType::Cpu
+}
+
 /// A GPU skips a branch that no pixel takes, but a software renderer pays for it. There, a feature
 /// is left out until the scene first needs it.
 fn specialise(
@@ -81,7 +86,7 @@ fn specialise(
         point.map(|light| light.shadow_map_near_z).or(spot.map(|light| light.shadow_map_near_z))
             == Some(STAND_IN_TAG)
     };
-    let is_software = adapter.device_type == wgpu_types::DeviceType::Cpu;
+    let is_software = is_software(&adapter);
     let unneeded = [
         ("NO_SUN_SHADOWS", !suns.iter().any(|sun| sun.shadow_maps_enabled)),
         ("NO_HOST_LIGHTS", host_lights.is_empty() && stand_ins.iter().all(is_tagged)),

@@ -71,7 +71,7 @@ impl GpuTables {
         let views = self.textures.iter().map(|(_, view)| view.clone());
         let views =
             views.map(|view| OwnedBindingResource::TextureView(TextureViewDimension::D2, view));
-        [OwnedBindingResource::Buffer(self.frame.clone())].into_iter().chain(views)
+        views.chain([OwnedBindingResource::Buffer(self.frame.clone())])
     }
 
     /// Replaces the textures whose height has changed. The GPU copies what they hold, so the CPU
@@ -129,6 +129,9 @@ impl GpuTables {
         let mut bytes = encase::UniformBuffer::new(Vec::new());
         if bytes.write(frame).is_ok() {
             world.resource::<RenderQueue>().write_buffer(&self.frame, 0, bytes.as_ref());
+            let texels: Vec<[u32; 4]> =
+                bytes.as_ref().chunks(16).map(bytemuck::pod_read_unaligned).collect();
+            self.write(world, 0, vec![Patch { start: 0, texels }]);
         }
     }
 }

@@ -53,7 +53,11 @@ impl Plugin for UploadPlugin {
         shaders::install(&mut world.resource_mut(), "constants.wgsl", source);
         world.insert_resource(Sizes { width, heights: [1; 3] });
 
-        let LampStore { records, words, .. } = &mut *world.resource_mut::<LampStore>();
+        let is_software = super::features::is_software(world.resource());
+        let LampStore { records, words, moving, .. } = &mut *world.resource_mut::<LampStore>();
+        if is_software {
+            moving.plain_below = 3.0;
+        }
         records.table.upload_up_to(capacity);
         words.upload_up_to(capacity);
         let tiles = &mut world.resource_mut::<Shadows>().tiles;

@@ -1,6 +1,6 @@
 //! Spheres by splitting triangles at their midpoints and pushing those out to the surface.
 
-use bevy::{math::Vec3A, prelude::*};
+use bevy::prelude::*;
 
 use super::{indexed, sphere_uv::unwrap};
 
@@ -80,10 +80,10 @@ impl Surface {
     /// Adds a vertex for each edge, and returns the index of the first.
     fn add_midpoints(&mut self) -> u32 {
         let first = self.vertices.len();
-        self.vertices.reserve(self.edges.len());
-        for edge in &self.edges {
-            let [a, b] = edge.map(|end| Vec3A::from(self.vertices[end as usize]));
-            self.vertices.push((a + b).normalize().into());
+        self.vertices.resize(first + self.edges.len(), Vec3::ZERO);
+        let (ends, middles) = self.vertices.split_at_mut(first);
+        for (middle, &[a, b]) in middles.iter_mut().zip(&self.edges) {
+            *middle = (ends[a as usize] + ends[b as usize]).normalize();
         }
         first as u32
     }
@@ -114,23 +114,27 @@ impl Surface {
     /// The last split, which has no use for new edges.
     fn split_into_triangles(&mut self) -> Vec<[u32; 3]> {
         let first = self.add_midpoints();
-        let mut triangles = Vec::with_capacity(4 * self.faces.len());
-        for &face in &self.faces {
+        let quarters = self.faces.iter().map(|&face| {
             let ([a, b, c], [ab, bc, ca]) = (self.corners(face), face.map(|side| first + side / 2));
-            triangles.extend([[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]);
-        }
-        triangles
+            [[a, ab, ca], [b, bc, ab], [c, ca, bc], [ab, bc, ca]]
+        });
+        quarters.collect::<Vec<_>>().into_flattened()
     }
 }
 
 pub(super) fn mesh(base: Polyhedron, subdivisions: u32) -> Mesh {
     let mut surface = Surface::new(base);
+    // Each triangle comes to half a vertex, and the seam copies a few.
+    let triangles = surface.faces.len() << (2 * subdivisions);
+    surface.vertices.reserve(triangles / 2 + (8 << subdivisions));
     (1..subdivisions).for_each(|_| surface.split());
     let mut triangles = match subdivisions {
         0 => surface.faces.iter().map(|&face| surface.corners(face)).collect(),
         _ => surface.split_into_triangles(),
     };
-    let mut vertices = surface.vertices;
+    let Surface { mut vertices, edges, faces } = surface;
+    // Their memory is warm, and about to be wanted for the rest.
+    drop((edges, faces));
     let uvs = unwrap(&mut vertices, &mut triangles);
     indexed(vertices.clone(), vertices, triangles.into_flattened())
         .with_inserted_attribute(Mesh::ATTRIBUTE_UV_0, uvs)

@@ -9,18 +9,10 @@ use bevy::{math::BVec4A, platform::collections::HashMap, prelude::*};
 /// Triangles across the seam get copies of their vertices with `u` past 1, so the texture should
 /// repeat. Each triangle at a pole gets its own copy of the pole, at its own longitude.
 pub(super) fn unwrap(vertices: &mut Vec<Vec3>, triangles: &mut [[u32; 3]]) -> Vec<Vec2> {
-    let mut uvs = Vec::with_capacity(vertices.len() + vertices.len() / 16 + 32);
-    for four in vertices.chunks(4) {
-        let vertex = |lane: usize| four[lane.min(four.len() - 1)];
-        let [x, y, z] =
-            [0, 1, 2].map(|axis| Vec4::from([0, 1, 2, 3].map(|lane| vertex(lane)[axis])));
-        let u = atan2(x, z) / TAU + 0.5;
-        let v = atan2((x * x + z * z).map(f32::sqrt), y) / PI;
-        // A pole has no longitude. It gets one that no triangle can take for a neighbour's.
-        let u = Vec4::select((x * x + z * z).cmplt(Vec4::splat(1e-12)), Vec4::splat(POLE), u);
-        uvs.extend([0, 1, 2, 3].map(|lane| vec2(u[lane], v[lane])));
-    }
-    uvs.truncate(vertices.len());
+    let mut uvs = Vec::with_capacity(vertices.capacity());
+    let (fours, rest) = vertices.as_chunks();
+    fours.iter().for_each(|four| uvs.extend(coordinates(four)));
+    uvs.extend(rest.iter().map(|&vertex| coordinates(&[vertex; 4])[0]));
 
     let mut wrapped = HashMap::new();
     for triangle in triangles {
@@ -43,11 +35,25 @@ pub(super) fn unwrap(vertices: &mut Vec<Vec3>, triangles: &mut [[u32; 3]]) -> Ve
             }
         }
     }
-    uvs.iter_mut().filter(|uv| uv.x == POLE).for_each(|pole| pole.x = 0.5);
+    // The poles are among the solid's own corners, which come first.
+    uvs.iter_mut().take(12).filter(|uv| uv.x == POLE).for_each(|pole| pole.x = 0.5);
     uvs
 }
 
+/// A pole has no longitude. It gets this one, which no triangle can take for a neighbour's.
 const POLE: f32 = -1.0;
+
+fn coordinates(&[a, b, c, d]: &[Vec3; 4]) -> [Vec2; 4] {
+    let (x, y, z) = (vec4(a.x, b.x, c.x, d.x), vec4(a.y, b.y, c.y, d.y), vec4(a.z, b.z, c.z, d.z));
+    let across = (x * x + z * z).sqrt();
+    let u = Vec4::select(
+        across.cmplt(Vec4::splat(1e-6)),
+        Vec4::splat(POLE),
+        atan2(x, z) * (1.0 / TAU) + 0.5,
+    );
+    let v = atan2(across, y) * (1.0 / PI);
+    [vec2(u.x, v.x), vec2(u.y, v.y), vec2(u.z, v.z), vec2(u.w, v.w)]
+}
 
 /// Four arctangents at once, to 10⁻⁵ radians (Abramowitz and Stegun, 4.4.47). The library's would
 /// take longer than all the rest of the sphere.

@@ -149,7 +149,7 @@ fn keep_dome(
     let layers = all_layers(cameras.iter());
     if let Ok(mut own) = domes.single_mut() {
         own.set_if_neq(layers);
-    } else if domes.is_empty() {
+    } else if domes.is_empty() && !cameras.is_empty() {
         let looks = (Mesh3d(assets.mesh.clone()), MeshMaterial3d(assets.material.clone()));
         commands.spawn((Name::new("Sky"), Dome, Scenery, looks, layers));
     }

@@ -115,7 +115,7 @@ pub(super) fn update(
 
     // In real lux.
     let in_space = [Vec3::splat(SUN_LUX), tint * FULL_MOON_LUX * moon_brightness(&daylight)];
-    let risen = bodies.map(|body| smoothstep(0.0, 1.5f32.to_radians(), body.elevation));
+    let risen = bodies.map(|body| smoothstep(0.0, 4f32.to_radians(), body.elevation));
     let clear = [0, 1].map(|body| in_space[body] * through(0.2, body) * risen[body]);
     let lingers = bodies.map(|body| smoothstep(LOWEST, 0.7 * LOWEST, body.elevation));
     // The blue hour is bluer to the eye than to a meter, by the same shift as the night.
@@ -126,8 +126,12 @@ pub(super) fn update(
     let from_sky = both(&|body| scattered[body] * Vec3::from(skies[body].color)) + glow;
     let on_ground = both(&|body| clear[body] * bodies[body].direction.y.max(0.0));
     // Walls facing a low sun are bright too, and the eye adapts to them as well.
-    let gain = adaptation
-        .daylight_gain(luminance(from_sky + 0.7 * on_ground + 0.3 * (clear[0] + clear[1])));
+    let on_walls = both(&|body| {
+        let low = bodies[body].direction.y.max(0.0);
+        let share = smoothstep(-0.04, 0.09, bodies[body].elevation);
+        in_space[body] * Vec3::from(atmosphere.transmittance(0.2, low)) * share
+    });
+    let gain = adaptation.daylight_gain(luminance(from_sky + 0.7 * on_ground + 0.3 * on_walls));
 
     let overcast = 0.95 * smoothstep(0.5, 1.0, look.cloud_cover);
     let (body, share) = match sun.elevation > HANDOVER {

@@ -1,7 +1,7 @@
 //! A Bevy app without a window, stepped by hand. The tests use this file too.
 
 use std::{
-    sync::mpsc,
+    sync::{Once, mpsc},
     time::{Duration, Instant},
 };
 
@@ -10,12 +10,14 @@ use bevy::{
     app::PluginGroupBuilder,
     asset::UnapprovedPathMode,
     ecs::system::RunSystemOnce,
-    log::LogPlugin,
+    log::{Level, LogPlugin},
     prelude::*,
     render::{
         RenderApp, RenderPlugin,
         pipelined_rendering::PipelinedRenderingPlugin,
-        render_resource::{CachedPipelineState, PipelineCache, PollType},
+        render_resource::{
+            CachedPipeline, CachedPipelineState, PipelineCache, PipelineDescriptor, PollType,
+        },
         renderer::RenderDevice,
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
@@ -31,7 +33,14 @@ use image::RgbImage;
 pub const FRAME: Duration = Duration::from_millis(40);
 const PATIENCE: Duration = Duration::from_secs(900);
 
-/// Bevy's plugins, less the window, the log and the render thread.
+/// Logs errors, such as the cause of a render error. The log can be set up only once in a process.
+fn log_errors(app: &mut App) {
+    static ONCE: Once = Once::new();
+    let log = LogPlugin { level: Level::ERROR, filter: "bevy_asset=off".into(), ..default() };
+    ONCE.call_once(|| _ = app.add_plugins(log));
+}
+
+/// Bevy's plugins, less the window and the render thread.
 pub fn plugins() -> PluginGroupBuilder {
     DefaultPlugins
         .set(WindowPlugin {
@@ -43,6 +52,7 @@ pub fn plugins() -> PluginGroupBuilder {
         .set(AssetPlugin { unapproved_path_mode: UnapprovedPathMode::Allow, ..default() })
         .disable::<WinitPlugin>()
         .disable::<LogPlugin>()
+        .add_before::<LogPlugin>(log_errors)
         .disable::<PipelinedRenderingPlugin>()
         .disable::<bevy::app::TerminalCtrlCHandlerPlugin>()
 }
@@ -125,6 +135,17 @@ impl Headless {
                 bail!("a shader did not compile: {error}");
             }
         }
-        Ok(cache.waiting_pipelines().next().is_none())
+        // Under WebGL2's limits Bevy queues a compute pipeline that never gets its shader.
+        let computes =
+            self.world().resource::<RenderDevice>().limits().max_compute_workgroup_size_x > 0;
+        let is_ready = |pipeline: &CachedPipeline| {
+            matches!(pipeline.state, CachedPipelineState::Ok(_))
+                || (!computes
+                    && matches!(
+                        pipeline.descriptor,
+                        PipelineDescriptor::ComputePipelineDescriptor(_)
+                    ))
+        };
+        Ok(cache.pipelines().all(is_ready))
     }
 }

@@ -3,11 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use bevy::{
-    camera::RenderTarget,
-    log::{Level, LogPlugin},
-    prelude::*,
-};
+use bevy::{camera::RenderTarget, prelude::*};
 use bevy_lamplighter::{
     jiff::{SignedDuration, civil::DateTime},
     prelude::*,
@@ -95,20 +91,6 @@ impl Render {
     }
 }
 
-/// Only errors, such as the cause of a render error. The log can be set up once in a process.
-pub fn log() -> impl Plugin {
-    static ONCE: std::sync::Once = std::sync::Once::new();
-    |app: &mut App| {
-        ONCE.call_once(|| {
-            _ = app.add_plugins(LogPlugin {
-                level: Level::ERROR,
-                filter: "bevy_asset=off".into(),
-                ..default()
-            })
-        });
-    }
-}
-
 pub fn progress_bar(steps: usize) -> ProgressBar {
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {elapsed} {msg}");
     ProgressBar::new(steps as u64).with_style(style.expect("the template is valid"))
@@ -119,7 +101,7 @@ pub fn start(mut setup: Setup, size: UVec2) -> Result<(Headless, Handle<Image>)>
     setup.clock.set_paused(true);
     (setup.workbench.pose.spin, setup.workbench.pose.animate) = (false, false);
     let mut app = App::new();
-    app.add_plugins((headless::plugins(), log(), LamplighterPlugins, stage::plugin));
+    app.add_plugins((headless::plugins(), LamplighterPlugins, stage::plugin));
     app.insert_resource(scene::city::BuildBudget(std::time::Duration::MAX));
     let world = app.world_mut();
     setup.install(world);
@@ -182,4 +164,34 @@ fn numbered(path: &Path, number: u32) -> PathBuf {
     name.push(format!("-{number:04}."));
     name.push(path.extension().unwrap_or_default());
     path.with_file_name(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::scene::{Choice, Scene};
+
+    #[test]
+    #[ignore = "takes minutes; run it with `make soak`"]
+    fn soak_200_scene_switches_level_off() {
+        let (mut app, _) = start(Setup::of(default()), uvec2(64, 36)).unwrap();
+        let mut readings = Vec::new();
+        for (switch, choice) in (1..=200).zip(Choice::BUILT_IN.into_iter().cycle()) {
+            Setup::of(Scene { choice, lamps: 500, cars: 20, ..default() }).install(app.world_mut());
+            (0..4).for_each(|_| app.play().unwrap());
+            if switch % 100 == 0 {
+                let pages = std::fs::read_to_string("/proc/self/statm").unwrap();
+                let world = app.world_mut();
+                readings.push([
+                    world.query::<Entity>().iter(world).count(),
+                    world.resource::<Assets<Mesh>>().len(),
+                    world.resource::<Assets<Image>>().len(),
+                    world.resource::<Assets<LampMaterial>>().len(),
+                    pages.split(' ').nth(1).unwrap().parse().unwrap(),
+                ]);
+            }
+        }
+        println!("entities, meshes, images, materials, resident pages: {readings:?}");
+        assert!((0..5).all(|kind| readings[1][kind] as f64 <= 1.1 * readings[0][kind] as f64));
+    }
 }

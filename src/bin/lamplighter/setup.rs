@@ -10,7 +10,7 @@ use crate::{
         Choice, Scene,
         workbench::{Texture, Workbench},
     },
-    stage::{MainCamera, ShowObserver},
+    stage::{MainCamera, Quality, Resolution, ShowObserver},
 };
 
 #[derive(Clone)]
@@ -28,6 +28,9 @@ pub struct Setup {
     pub observer: bool,
     pub workbench: Workbench,
     pub texture: Texture,
+    /// These two suit a machine, not a scene, so they are not saved. `None` leaves them as they are.
+    pub quality: Option<Quality>,
+    pub resolution: Option<f32>,
 }
 
 impl Setup {
@@ -81,6 +84,8 @@ impl Setup {
             observer: false,
             workbench: default(),
             texture: default(),
+            quality: None,
+            resolution: None,
         }
     }
 
@@ -98,6 +103,8 @@ impl Setup {
         world.insert_resource(self.workbench);
         world.insert_resource(self.texture);
         world.insert_resource(ShowObserver(self.observer));
+        self.quality.into_iter().for_each(|quality| world.insert_resource(quality));
+        self.resolution.into_iter().for_each(|share| world.insert_resource(Resolution(share)));
     }
 
     pub fn gather(world: &mut World) -> Self {
@@ -116,6 +123,8 @@ impl Setup {
             observer: world.resource::<ShowObserver>().0,
             workbench: *world.resource(),
             texture: world.resource::<Texture>().clone(),
+            quality: None,
+            resolution: None,
         }
     }
 }

@@ -19,6 +19,7 @@ const BEHIND_DISC: Color = Color::srgb_u8(24, 30, 46);
 pub fn plugin(app: &mut App) {
     app.add_plugins(scene::plugin)
         .init_resource::<Quality>()
+        .insert_resource(Resolution(1.0))
         .init_resource::<ShowObserver>()
         .add_systems(Update, (dress_cameras, dress_sun).after(scene::Rebuild));
     let world = app.world_mut();
@@ -63,6 +64,10 @@ pub enum Quality {
     /// None of those, for a software renderer.
     Lean,
 }
+
+/// The picture's pixels for each of the window's, along a side.
+#[derive(Resource)]
+pub struct Resolution(pub f32);
 
 /// What went wrong last, or what was done last, for the panel or the terminal.
 #[derive(Resource)]

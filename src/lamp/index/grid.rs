@@ -45,23 +45,28 @@ pub(super) struct Builder {
 }
 
 impl Builder {
-    /// Adds the grid of a chunk with at least one lamp, if `wanted` says so of its box.
-    pub fn add(
-        &mut self,
-        key: Key,
-        slots: &[Slot],
-        records: &Records,
-        wanted: impl Fn(Vec3A, Vec3A) -> bool,
-    ) {
+    /// Adds a grid of one endless cell, which costs next to nothing to build.
+    pub fn add_plain(&mut self, key: Key, slots: &[Slot]) {
+        let start = self.words.len();
+        self.words.push(1);
+        self.words.extend_from_slice(slots);
+        self.words[start + slots.len()] |= LAST_BIT;
+        // With no layers per metre, every height is in the first.
+        self.grids.push(Grid {
+            key,
+            words: start..self.words.len(),
+            bottom: 0.0,
+            shape: 1 << 8 | 1,
+        });
+    }
+
+    /// Adds the grid of a chunk with at least one lamp.
+    pub fn add(&mut self, key: Key, slots: &[Slot], records: &Records) {
         let origin = Vec3A::new(key.corner().x, 0.0, key.corner().y);
         self.lamps.clear();
         self.lamps.extend(slots.iter().map(|&slot| Footprint::new(&read(records, slot), origin)));
         let bottom = self.lamps.iter().fold(f32::MAX, |y, lamp| y.min(lamp.low.y));
         let top = self.lamps.iter().fold(f32::MIN, |y, lamp| y.max(lamp.high.y));
-        if !wanted(origin.with_y(bottom), (origin + key.width()).with_y(top)) {
-            return;
-        }
-
         let height = (top - bottom).max(1e-3);
         let (side, layers) = self.resolution(key.width(), height);
         // Rounding down makes the layers a little taller, so they still reach the top.

@@ -12,7 +12,7 @@ mod tests;
 
 use bevy::{
     camera::primitives::{Aabb, Frustum},
-    math::Vec3A,
+    math::{Mat4, Vec3A, Vec3Swizzles},
     platform::collections::{HashMap, HashSet},
     tasks::{ComputeTaskPool, TaskPool},
 };
@@ -21,13 +21,30 @@ pub(crate) use layout::{Cover, Key};
 
 use super::{
     record::{Record, Slot},
-    store::{Motion, Records},
+    store::{Motion, Records, read},
     table::{Span, Table},
 };
 use crate::problem::InvalidValue;
 use directory::Directory;
 use grid::Builder;
 use layout::LEVELS;
+
+/// The most lamps that a chunk may have and go without a grid.
+const PLAIN_LAMPS: usize = 48;
+
+/// What a camera sees.
+pub(crate) struct View<'a> {
+    pub frustum: &'a Frustum,
+    pub clip_from_world: Mat4,
+    /// The pixels that a metre covers where clip space has a w of one.
+    pub scale: f32,
+}
+
+impl View<'_> {
+    fn pixels_across(&self, centre: Vec3A, width: f32) -> f32 {
+        width * self.scale / self.clip_from_world.row(3).dot(centre.extend(1.0)).max(1e-3)
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Chunk {
@@ -50,6 +67,9 @@ pub(crate) struct Layer {
     pub lamps: usize,
     /// Changes whenever a lamp comes or goes.
     pub revision: u64,
+    /// A moving chunk that is fewer pixels across than this gets no grid: shading its few pixels
+    /// with all of its lamps is quicker than sorting them.
+    pub plain_below: f32,
     motion: Motion,
     lamps_by_level: [usize; LEVELS as usize + 1],
     dirty: bool,
@@ -67,6 +87,7 @@ impl Layer {
             directory,
             lamps,
             revision,
+            plain_below: 200.0,
             motion,
             lamps_by_level,
             dirty,
@@ -145,7 +166,7 @@ impl Layer {
         &mut self,
         records: &mut Records,
         words: &mut Table<u32>,
-        views: &[&Frustum],
+        views: &[View],
     ) -> Result<(), InvalidValue> {
         if !std::mem::take(&mut self.dirty) {
             return Ok(());
@@ -181,7 +202,7 @@ impl Layer {
         }
         self.directory.reserve(keys.len(), records)?;
         let chunks: Vec<_> = keys.into_iter().map(|key| (key, &self.chunks[&key])).collect();
-        for built in build(&chunks, records, &|_, _| true) {
+        for built in build(&chunks, &|builder, key, slots| builder.add(key, slots, records)) {
             for grid in &built.grids {
                 let span = words.insert(&built.words[grid.words.clone()])?;
                 self.directory.set(grid, span.start, records);
@@ -195,14 +216,29 @@ impl Layer {
         &mut self,
         records: &mut Records,
         words: &mut Table<u32>,
-        views: &[&Frustum],
+        views: &[View],
     ) -> Result<(), InvalidValue> {
-        let in_view = |low: Vec3A, high: Vec3A| {
-            let bounds = Aabb::from_min_max(low.into(), high.into());
-            views.iter().any(|view| view.intersects_obb_identity(&bounds))
+        let add = |builder: &mut Builder, key: Key, slots: &[Slot]| {
+            let heights = slots.iter().map(|&slot| read(records, slot).position().y);
+            let (low, high) =
+                heights.fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
+            // No lamp's range is more than its chunk's width.
+            let (width, corner) = (key.width(), key.corner());
+            let bounds = Aabb::from_min_max(
+                corner.extend(low - width).xzy(),
+                (corner + width).extend(high + width).xzy(),
+            );
+            let seeing = views.iter().filter(|view| view.frustum.intersects_obb_identity(&bounds));
+            match seeing.map(|view| view.pixels_across(bounds.center, width)).reduce(f32::max) {
+                Some(pixels) if pixels < self.plain_below && slots.len() <= PLAIN_LAMPS => {
+                    builder.add_plain(key, slots)
+                }
+                Some(_) => builder.add(key, slots, records),
+                None => {}
+            }
         };
         let chunks: Vec<_> = self.chunks.iter().map(|(&key, chunk)| (key, chunk)).collect();
-        let batches = build(&chunks, records, &in_view);
+        let batches = build(&chunks, &add);
         self.directory.clear(records);
         self.directory.reserve(batches.iter().map(|built| built.grids.len()).sum(), records)?;
         for built in batches.iter().filter(|built| !built.grids.is_empty()) {
@@ -240,12 +276,11 @@ impl Layer {
 /// Builds the grids of some chunks, on all cores if there are enough of them.
 fn build(
     chunks: &[(Key, &Chunk)],
-    records: &Records,
-    wanted: &(impl Fn(Vec3A, Vec3A) -> bool + Sync),
+    add: &(impl Fn(&mut Builder, Key, &[Slot]) + Sync),
 ) -> Vec<Builder> {
     let build_batch = |batch: &[(Key, &Chunk)]| {
         let mut builder = Builder::default();
-        batch.iter().for_each(|(key, chunk)| builder.add(*key, &chunk.slots, records, wanted));
+        batch.iter().for_each(|(key, chunk)| add(&mut builder, *key, &chunk.slots));
         builder
     };
     let pool = ComputeTaskPool::get_or_init(TaskPool::default);

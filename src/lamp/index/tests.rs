@@ -3,7 +3,7 @@
 use bevy::{camera::primitives::Frustum, math::Vec3A, prelude::*};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{Cover, Key, Layer, layout::LAST_BIT};
+use super::{Cover, Key, Layer, View, layout::LAST_BIT};
 use crate::{
     clock::{Daylight, WorldClock},
     lamp::{
@@ -96,7 +96,9 @@ fn listed(store: &LampStore, layer: &Layer, words: &[u32], point: Vec3A) -> Vec<
 fn check(store: &mut LampStore, words: &mut Vec<u32>, lamps: &[(Spec, Slot, Cover, Motion)]) {
     let everything = Mat4::orthographic_rh(-1e6, 1e6, -1e6, 1e6, 1e6, -1e6);
     let view = Frustum(bevy::math::primitives::ViewFrustum::from_clip_from_world(&everything));
-    store.flush(&[&view]).unwrap();
+    // Chunks of the first level are too small on screen for a grid in every other check.
+    let scale = if lamps.len().is_multiple_of(2) { 1.0 } else { 100.0 };
+    store.flush(&[View { frustum: &view, clip_from_world: everything, scale }]).unwrap();
     words.resize(words.len().max(store.words.len() as usize), 0);
     for patch in store.words.take_patches() {
         words[patch.start as usize..][..patch.texels.len()].copy_from_slice(&patch.texels);
@@ -164,6 +166,6 @@ proptest! {
             store.remove(slot, cover, motion);
         }
         store.flush(&[]).unwrap();
-        prop_assert_eq!((store.records.table.len(), store.words.len()), (0, 1));
+        prop_assert_eq!((store.records.table.len(), store.words.len()), (4, 1));
     }
 }

@@ -48,6 +48,8 @@ pub struct NotLampBlocker;
 /// Settings for the shadows of lamps. They cost nothing until there is a [`LampBlocker`].
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Resource, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 pub struct LampShadows {
     /// Whether blockers stop light.
     pub enabled: bool,

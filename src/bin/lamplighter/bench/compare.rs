@@ -128,8 +128,9 @@ pub fn run(case: &Case, extent: Extent, folder: Option<&Path>, step: &dyn Fn(&st
         }
         if let Some((shadows, best)) = shadows.as_mut().zip(rival.as_ref()) {
             step("Bevy with shadows");
-            stock::shadow_nearest(rig.app.world_mut(), case.camera(0).translation, 16);
             rig.tune(best.tuning)?;
+            rig.frame(0)?;
+            stock::shadow_nearest(rig.app.world_mut(), case.camera(0).translation, 16);
             keep("stock_shadowed.png", &rig.picture()?)?;
             shadows.stock_shadowed_ms = rig.time(3, CUT_OFF)?;
         }

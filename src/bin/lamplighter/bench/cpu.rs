@@ -24,9 +24,11 @@ pub fn run() -> Result<String> {
     for (name, moving) in
         [("100,000 fixed lamps, through dusk", false), ("10,000 moving headlights", true)]
     {
-        let [ours, stock] = [Way::LampMaterial, Way::Stock].map(|way| frame_ms(way, moving));
-        let (ours, stock) = (ours?, stock?);
-        rows.push(vec![name.into(), against(ours, Some(stock)), ms(stock)]);
+        let (ours, stock) =
+            (frame_ms(Way::LampMaterial, moving, true)?, frame_ms(Way::Stock, moving, true)?);
+        let bare = frame_ms(Way::Stock, moving, false)?;
+        let net = against((ours - bare).max(0.1), Some(stock - bare));
+        rows.push(vec![name.into(), against(ours, Some(stock)), ms(stock), ms(bare), net]);
     }
     let mut sizes = Vec::new();
     for side in [316, 1000] {
@@ -34,7 +36,10 @@ pub fn run() -> Result<String> {
     }
     let titles =
         ["LampSet of", "full rebuild", "add one", "move one", "remove one", "bytes a lamp"];
-    Ok(table(&["CPU time of a whole frame", "ours", "stock, tuned"], rows) + &table(&titles, sizes))
+    Ok(table(
+        &["CPU time of a whole frame", "ours", "stock, tuned", "with no lights", "ours, less that"],
+        rows,
+    ) + &table(&titles, sizes))
 }
 
 fn street_lamps(side: u32) -> LampSet {
@@ -48,7 +53,7 @@ fn street_lamps(side: u32) -> LampSet {
 
 /// The time until a frame is submitted, with every lamp in view, and the better of Bevy's two ways
 /// of clustering.
-fn frame_ms(way: Way, moving: bool) -> Result<f64> {
+fn frame_ms(way: Way, moving: bool, lit: bool) -> Result<f64> {
     let size = uvec2(160, 90);
     let case = Case {
         layout: Layout::City,
@@ -75,7 +80,7 @@ fn frame_ms(way: Way, moving: bool) -> Result<f64> {
         world.spawn((InScene, street_lamps(316)));
     }
     if way == Way::Stock {
-        stock::use_bevy_lights(world, true);
+        stock::use_bevy_lights(world, lit);
     }
 
     let mut best = f64::MAX;

@@ -46,7 +46,7 @@ pub fn is_software(app: &App) -> bool {
 
 pub fn new_app(ours: bevy::app::PluginGroupBuilder) -> App {
     let mut app = App::new();
-    app.add_plugins((headless::plugins(), render::log(), ours));
+    app.add_plugins((headless::plugins(), ours));
     app
 }
 
@@ -70,6 +70,8 @@ pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Duration> {
 pub struct Rig {
     pub app: Headless,
     pub case: Case,
+    way: Way,
+    indirect: Option<bool>,
     target: RenderTarget,
     cameras: Vec<Entity>,
     gpu_clustering: Option<GlobalClusterGpuSettings>,
@@ -88,8 +90,8 @@ impl Rig {
         app.world_mut().spawn(Sun::default());
         app.insert_resource(case.city());
         let mut app = Headless::new(app);
-        app.frame()?;
         let world = app.world_mut();
+        world.run_schedule(Update);
         case.layout.replace_city(world);
         for (_, material) in world.resource_mut::<Assets<LampMaterial>>().iter_mut() {
             (material.emissive, material.emissive_texture, material.lit_panes) =
@@ -107,15 +109,19 @@ impl Rig {
         }
         let gpu_clustering = world.resource::<GlobalClusterSettings>().gpu_clustering;
         let target = new_canvas(world, case.size);
-        Ok(Self { app, case, target, cameras: Vec::new(), gpu_clustering })
+        Ok(Self { app, case, way, indirect: None, target, cameras: Vec::new(), gpu_clustering })
     }
 
     /// Replaces the cameras, since Bevy does not let every setting change on a live one.
     pub fn tune(&mut self, tuning: Tuning) -> Result<()> {
+        // Bevy can panic if indirect drawing is turned on after meshes were drawn without it.
+        if self.indirect.is_some_and(|was| was != tuning.indirect) {
+            *self = Self::new(self.case, self.way)?;
+        }
+        self.indirect = Some(tuning.indirect);
         for camera in self.cameras.drain(..) {
             self.app.world_mut().despawn(camera);
         }
-        self.app.frame()?;
         let world = self.app.world_mut();
         world.resource_mut::<GlobalClusterSettings>().gpu_clustering =
             self.gpu_clustering.filter(|_| tuning.gpu_clustering);

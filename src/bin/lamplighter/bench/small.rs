@@ -8,6 +8,7 @@ use bevy::{
     light::{Atmosphere, AtmosphereEnvironmentMapLight, atmosphere::ScatteringMedium},
     pbr::AtmosphereSettings,
     prelude::*,
+    render::renderer::RenderAdapterInfo,
 };
 use bevy_lamplighter::{prelude::*, sky::SkyPlugin};
 
@@ -38,6 +39,14 @@ pub fn meshes() -> Result<String> {
 }
 
 pub fn sky(size: UVec2) -> Result<String> {
+    let driver = Headless::new(new_app(LamplighterPlugins.build()))
+        .world()
+        .resource::<RenderAdapterInfo>()
+        .driver_info
+        .clone();
+    if driver.starts_with("Mesa 22.") && driver.contains("LLVM") {
+        return Ok(format!("\nThe sky was not timed: Bevy's atmosphere crashes {driver}.\n"));
+    }
     let (ours, bevy) = (sky_ms(size, false)?, sky_ms(size, true)?);
     let row = vec!["the sun moving".into(), against(ours, Some(bevy)), ms(bevy)];
     Ok(table(&["a frame full of sky", "ours", "Atmosphere with its light"], [row]))

@@ -36,7 +36,7 @@ pub fn use_standard_materials(world: &mut World, extended: bool) {
 
 /// A Bevy light for each lamp. By day a game would hide them, so then there are none.
 pub fn use_bevy_lights(world: &mut World, is_night: bool) {
-    let gain = Adaptation::default().lamp_gain(world.resource());
+    let gain = Adaptation::default().lamp_gain(&Daylight::at(world.resource(), world.resource()));
     let light_up = |entity: &mut EntityWorldMut, lamp: Lamp| {
         let (color, intensity, range) = (lamp.color, lamp.lumens * gain, lamp.range);
         match lamp.beam {

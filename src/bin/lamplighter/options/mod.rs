@@ -18,6 +18,7 @@ pub use settings_file::{SettingsFile, to_toml};
 use crate::{
     scene::{Choice, city},
     setup::Setup,
+    stage::Quality,
 };
 use values::{count, named, on_off, within};
 
@@ -49,6 +50,12 @@ pub struct Options {
     /// Whether walls stop lamp light [default: on]
     #[arg(long, value_name = "on|off", value_parser = on_off)]
     lamp_shadows: Option<bool>,
+    /// Bloom, MSAA, haze and soft shadows [default: on, but for a window on a software renderer]
+    #[arg(long, value_name = "on|off", value_parser = on_off)]
+    effects: Option<bool>,
+    /// In the window: the picture's pixels for each of the window's
+    #[arg(long, value_name = "FACTOR", value_parser = within(0.25, 2.0))]
+    resolution: Option<f32>,
     #[command(flatten)]
     time: time::TimeOptions,
     #[command(flatten)]
@@ -107,6 +114,9 @@ impl Options {
         set(&mut setup.switch, self.switch);
         set(&mut setup.shading, self.shading);
         set(&mut setup.lamp_shadows, self.lamp_shadows);
+        let quality = self.effects.map(|on| if on { Quality::Full } else { Quality::Lean });
+        setup.quality = quality.or(setup.quality);
+        setup.resolution = self.resolution.or(setup.resolution);
         // A preset places the camera, so it goes first.
         self.workbench.apply(setup)?;
         self.camera.apply(setup);

@@ -60,7 +60,7 @@ impl Scene {
         match self.choice {
             Choice::Town => (
                 lens(50.0, 0.5, 2000.0),
-                Viewpoint::new(vec3(76.0, 30.0, 70.0), vec3(0.0, 7.0, 0.0)),
+                Viewpoint::new(vec3(69.0, 29.0, 64.0), vec3(0.0, 5.5, 0.0)),
             ),
             Choice::Disc => (
                 Lens { height: 50.0, ..lens(45.0, 0.1, 500.0) },

@@ -6,17 +6,13 @@ use bevy::{
 };
 use bevy_egui::{EguiTextureHandle, EguiUserTextures, egui};
 
-use crate::stage::SceneCamera;
+use crate::stage::{MainCamera, Resolution};
 
 pub fn plugin(app: &mut App) {
-    app.insert_resource(Resolution(1.0))
-        .register_required_components::<SceneCamera, Canvas>()
-        .add_systems(Update, resize);
+    let camera = MainCamera::find(app.world_mut());
+    app.world_mut().entity_mut(camera).insert(Canvas::default());
+    app.add_systems(Update, resize);
 }
-
-/// The picture's pixels for each of the window's, along a side.
-#[derive(Resource)]
-pub struct Resolution(pub f32);
 
 /// Where a camera's image is in the window.
 #[derive(Component, Default)]

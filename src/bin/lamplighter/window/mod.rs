@@ -23,7 +23,7 @@ use bevy_lamplighter::{lamp::LampDiagnosticsPlugin, prelude::*};
 
 use crate::{
     setup::Setup,
-    stage::{self, Quality},
+    stage::{self, Quality, Resolution},
 };
 
 /// The setup that the app was started with, to which "reset" returns.
@@ -76,11 +76,13 @@ pub fn run(setup: Setup) -> AppExit {
 fn suit_the_adapter(
     adapter: Res<RenderAdapterInfo>,
     mut quality: ResMut<Quality>,
-    mut resolution: ResMut<canvas::Resolution>,
+    mut resolution: ResMut<Resolution>,
+    initial: Res<Initial>,
     mut shadows: ResMut<LampShadows>,
 ) {
     if adapter.device_type == wgpu_types::DeviceType::Cpu {
-        (*quality, resolution.0) = (Quality::Lean, 0.6);
+        *quality = initial.0.quality.unwrap_or(Quality::Lean);
+        resolution.0 = initial.0.resolution.unwrap_or(0.5);
         // Its frames are long, so a longer budget is no more felt, and shadows come sooner.
         shadows.frame_budget *= 6;
     }

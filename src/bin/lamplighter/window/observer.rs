@@ -29,6 +29,7 @@ pub fn plugin(app: &mut App) {
 
 /// Where the observer stands, relative to the camera's line of sight.
 #[derive(Component)]
+#[require(super::canvas::Canvas)]
 pub struct Observer {
     /// Yaw and pitch.
     pub angles: Vec2,
@@ -38,7 +39,7 @@ pub struct Observer {
 
 impl Default for Observer {
     fn default() -> Self {
-        Self { angles: vec2(1.15, -0.3), distance: 2.6 }
+        Self { angles: vec2(1.15, -0.3), distance: 3.3 }
     }
 }
 

@@ -29,6 +29,7 @@ pub fn show(
     let screen = context.viewport_rect();
     let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(screen);
     let mut ui = egui::Ui::new(context.clone(), "window".into(), whole);
+    ui.visuals_mut().weak_text_alpha = 0.9;
     // On a phone it starts out of the way.
     let is_open = is_open.get_or_insert(screen.width() > 2.2 * WIDTH);
 

@@ -20,6 +20,7 @@ pub struct WorkbenchSection<'w, 's> {
     camera: Single<'w, 's, (&'static mut Lens, &'static mut Viewpoint), With<MainCamera>>,
     exhibit: Query<'w, 's, &'static Mesh3d, With<Exhibit>>,
     meshes: Res<'w, Assets<Mesh>>,
+    last_preset: Local<'s, Preset>,
 }
 
 impl WorkbenchSection<'_, '_> {
@@ -54,9 +55,9 @@ impl WorkbenchSection<'_, '_> {
                 }
             }
         });
-        if let Some(preset) = current {
-            ui.weak(preset.lesson());
-        }
+        // It stays when the lens is changed, or the slider would jump from under the pointer.
+        *self.last_preset = current.unwrap_or(*self.last_preset);
+        ui.weak(self.last_preset.lesson());
 
         let Workbench { model, paint, pose } = &mut *self.bench;
         egui::CollapsingHeader::new("Shape").default_open(true).show(ui, |ui| {

@@ -103,7 +103,7 @@ fn plant_trees(kit: &mut Kit, houses: &[House], rng: &mut Rng) {
     for _ in 0..500 {
         let at = polar(between(rng, 50.0, RADIUS - 2.0), rng.f32() * TAU);
         // Few stand in the way of the first view.
-        let gap = 6.0 + 9.0 * at.normalize().dot(polar(1.0, lane_angle(3))).max(0.0).powi(4);
+        let gap = 6.0 + 3.5 * at.normalize().dot(polar(1.0, lane_angle(3))).max(0.0).powi(4);
         let is_clear = houses.iter().all(|house| house.distance(at.xz()) > 2.2)
             && ground::to_pond(at.xz()) > 1.5
             && planted.iter().all(|other| other.distance(at) > gap);
@@ -112,7 +112,7 @@ fn plant_trees(kit: &mut Kit, houses: &[House], rng: &mut Rng) {
             tree::spawn(
                 kit,
                 at,
-                between(rng, 0.7, 1.25) * (6.0 / gap).powf(0.3),
+                between(rng, 0.7, 1.25) * (6.0 / gap).powf(0.7),
                 rng.f32() < 0.14,
                 rng,
             );

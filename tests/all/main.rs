@@ -1,0 +1,25 @@
+//! The public API and the app, tested from outside. It is one binary, since each must link Bevy.
+
+#[path = "../../src/bin/lamplighter/headless.rs"]
+mod headless;
+mod support;
+
+mod astronomy;
+mod bad_values;
+mod command_line;
+mod events;
+mod examples;
+mod host_daylight;
+mod host_materials;
+mod lamp_light;
+mod lens;
+mod renderer_features;
+mod scenes;
+mod shadows;
+mod shapes;
+mod sky;
+mod switching;
+mod timekeeping;
+#[cfg(target_os = "linux")]
+mod window;
+mod workbench;

@@ -1,0 +1,141 @@
+//! Switches and the light at a point, without a renderer.
+
+use std::f32::consts::PI;
+
+use bevy::prelude::*;
+use bevy_lamplighter::prelude::*;
+
+use crate::support::{ask, assert_near, clock, server, step};
+
+fn glow(app: &mut App, lamp: Entity) -> Vec3 {
+    ask(app, move |lamps| lamps.glow(lamp).to_vec3())
+}
+
+fn is_on_at(app: &mut App, lamp: Entity, hour: f32) -> bool {
+    clock(app).set_hour(hour).unwrap();
+    step(app, 0.0);
+    ask(app, move |lamps| lamps.is_on(lamp))
+}
+
+#[test]
+fn rules_follow_the_sun_and_the_hours() {
+    let mut app = server();
+    // The sun sets at about 18:25, and is 10° high at about 17:25.
+    for (switch, expected) in [
+        (Switch::default(), [true, false, false, false, true]),
+        (Switch::below(10f32.to_radians()), [true, false, false, true, true]),
+        (Switch::between(17.0, 4.0), [true, false, true, true, true]),
+        (Switch::default().with_hours(12.0, 1.0), [false, false, false, false, true]),
+        (Switch::ON, [true; 5]),
+        (Switch::OFF, [false; 5]),
+    ] {
+        let lamp = app.world_mut().spawn((Lamp::street(), switch)).id();
+        assert_eq!(
+            [3.0, 12.0, 17.1, 17.7, 23.0].map(|hour| is_on_at(&mut app, lamp, hour)),
+            expected,
+            "{switch:?}"
+        );
+    }
+}
+
+#[test]
+fn stagger_spreads_lamps_evenly_after_the_event() {
+    let mut app = server();
+    let switch = Switch::default().with_stagger(1200.0);
+    let places = (0..400).map(|x| (switch, Transform::from_xyz(x as f32, 0.0, 0.0)));
+    let all: Vec<_> = app.world_mut().spawn_batch(places).collect();
+    let dusk = Site::default().next(Crossing::Dusk, clock(&mut app).date_time()).unwrap();
+    for (seconds, expected) in [(-5, 0..=0), (300, 70..=130), (900, 270..=330), (1205, 400..=400)] {
+        clock(&mut app)
+            .set_date_time(dusk + bevy_lamplighter::jiff::SignedDuration::from_secs(seconds))
+            .unwrap();
+        step(&mut app, 0.0);
+        let all = all.clone();
+        let lit = ask(&mut app, move |lamps| all.iter().filter(|&&lamp| lamps.is_on(lamp)).count());
+        assert!(expected.contains(&lit), "{lit} after {seconds} s");
+    }
+}
+
+#[test]
+fn warming_up_takes_the_same_play_time_at_any_day_length() {
+    for day_length in [600.0, 7200.0] {
+        let mut app = server();
+        let dusk = Site::default().next(Crossing::Dusk, clock(&mut app).date_time()).unwrap();
+        clock(&mut app).set_day_length(day_length).unwrap();
+        clock(&mut app).set_date_time(dusk - std::time::Duration::from_millis(10)).unwrap();
+        let lamp = app.world_mut().spawn(Switch::default().with_warm_up(4.0)).id();
+        step(&mut app, 2.0);
+        let half = glow(&mut app, lamp);
+        assert!((half.x - 0.5).abs() < 0.02 && half.z < 0.6 * half.x, "dim and red: {half}");
+        step(&mut app, 2.1);
+        assert_eq!(glow(&mut app, lamp), Vec3::ONE);
+    }
+}
+
+#[test]
+fn with_the_day_held_a_flame_flickers_and_a_manual_switch_warms_up() {
+    let mut app = server();
+    clock(&mut app).set_paused(true);
+    step(&mut app, 100.0);
+    let mut manual = Switch::OFF.with_warm_up(2.0);
+    manual.turn_on(&clock(&mut app));
+    let [flame, manual] =
+        [Switch::ON.with_flicker(0.5), manual].map(|switch| app.world_mut().spawn(switch).id());
+    let levels = [0; 10].map(|_| {
+        step(&mut app, 0.1);
+        glow(&mut app, flame).x
+    });
+    let (least, most) =
+        levels.iter().fold((1.0f32, 0.0f32), |(least, most), &it| (least.min(it), most.max(it)));
+    assert!(least >= 0.5 && most - least > 0.08, "{levels:?}");
+    assert_near(glow(&mut app, manual).x, 0.5, 0.01);
+}
+
+#[test]
+fn the_override_beats_every_switch() {
+    let mut app = server();
+    let [on, off] = [Switch::ON, Switch::OFF].map(|switch| app.world_mut().spawn(switch).id());
+    for (overrule, expected) in [
+        (LampOverride::Off, [false; 2]),
+        (LampOverride::On, [true; 2]),
+        (LampOverride::Auto, [true, false]),
+    ] {
+        app.insert_resource(overrule);
+        assert_eq!([on, off].map(|lamp| is_on_at(&mut app, lamp, 0.0)), expected);
+    }
+}
+
+#[test]
+fn one_car_can_have_its_lights_on_at_noon() {
+    let mut app = server();
+    clock(&mut app).set_hour(12.0).unwrap();
+    let [first, _] = [0.0, 100.0]
+        .map(|x| app.world_mut().spawn((Car::default(), Transform::from_xyz(x, 0.0, 0.0))).id());
+    step(&mut app, 0.0);
+    app.world_mut().get_mut::<Car>(first).unwrap().switch = Switch::ON;
+    step(&mut app, 0.0);
+    let ahead =
+        ask(&mut app, |lamps| [0.0, 100.0].map(|x| lamps.light_at(vec3(x, 0.5, -10.0)).red));
+    assert!(ahead[0] > 100.0 && ahead[1] == 0.0, "{ahead:?}");
+}
+
+#[test]
+fn the_light_at_a_point_follows_the_documented_formula() {
+    let mut app = server();
+    let places = [Transform::from_xyz(0.0, 4.0, 0.0)];
+    let set = LampSet::default().with(Lamp::new(5000.0, 10.0), Switch::ON, places);
+    let set = app.world_mut().spawn((set, Transform::from_xyz(1000.0, 0.0, 0.0))).id();
+    step(&mut app, 0.0);
+    let point = vec3(1003.0, 0.0, 0.0);
+    let expected = 5000.0 / (4.0 * PI) * (1.0 - 0.5f32.powi(4)).powi(2) / 25.0;
+    assert_near(ask(&mut app, move |lamps| lamps.light_at(point).green), expected, 0.005);
+    assert_near(
+        ask(&mut app, move |lamps| lamps.light_on(point, Dir3::Y).green),
+        expected * 0.8,
+        0.005,
+    );
+    assert_eq!(ask(&mut app, move |lamps| lamps.light_on(point, Dir3::NEG_Y).green), 0.0);
+
+    app.world_mut().despawn(set);
+    assert_eq!(ask(&mut app, move |lamps| (lamps.count(), lamps.light_at(point).green)), (0, 0.0));
+}

@@ -1,0 +1,172 @@
+//! The real window, under Xvfb, driven by xdotool. Places are in the 1280x720 window.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::{Child, Command, Stdio},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use image::{Rgb, RgbImage};
+
+use crate::support::*;
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}
+
+struct Window {
+    app: Running,
+    _server: Running,
+    display: String,
+    folder: Folder,
+}
+
+impl Window {
+    fn open(options: &str) -> Self {
+        let folder = Folder::new();
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-fbdir"]).arg(folder.path(""));
+        let mut server = Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
+        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        let display = format!(":{number}");
+        let app = Running(folder.command(options).env("DISPLAY", &display).stderr(Stdio::null()).spawn().unwrap());
+        let mut window = Self { app, _server: server, display, folder };
+        window.until("the first picture", |window| window.picture().pixels().any(|pixel| pixel.0 == [255, 0, 0] || pixel[0] > 200));
+        window
+    }
+
+    /// The screen to the right of the panel. Xvfb keeps it in a file, as BGRX after a header.
+    fn picture(&self) -> RgbImage {
+        let file = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
+        let pixels = file[file.len() - 1280 * 720 * 4..].as_chunks::<4>().0;
+        RgbImage::from_fn(235, 170, |x, y| {
+            let [b, g, r, _] = pixels[((40 + 4 * y) * 1280 + 340 + 4 * x) as usize];
+            Rgb([r, g, b])
+        })
+    }
+
+    fn until(&mut self, what: &str, mut is_so: impl FnMut(&Self) -> bool) {
+        let start = Instant::now();
+        while !is_so(self) {
+            assert!(self.app.0.try_wait().unwrap().is_none(), "the app ended before {what}");
+            assert!(start.elapsed().as_secs() < 90, "waited in vain for {what}");
+            sleep(Duration::from_millis(100));
+        }
+    }
+
+    /// Steps are separated by commas, and each is given time to be seen in a frame of its own.
+    fn xdotool(&self, steps: &str) {
+        for step in steps.split(',') {
+            succeed(Command::new("xdotool").args(step.split_whitespace()).env("DISPLAY", &self.display));
+            sleep(Duration::from_millis(300));
+        }
+    }
+
+    fn click(&self, x: u32, y: u32) {
+        self.xdotool(&format!("mousemove {x} {y}, click 1"));
+    }
+
+    /// Waits for the picture to come to rest, takes the steps, and waits for it to differ.
+    fn change(&mut self, steps: &str) {
+        let mut before = self.picture();
+        self.until("rest", |window| {
+            sleep(Duration::from_millis(300));
+            std::mem::replace(&mut before, window.picture()) == before
+        });
+        self.xdotool(steps);
+        self.until(steps, |window| psnr(&window.picture(), &before) < 45.0);
+    }
+
+    fn click_to_change(&mut self, x: u32, y: u32) {
+        self.change(&format!("mousemove {x} {y}, click 1"));
+    }
+
+    /// What the open Keep section saves.
+    fn saved(&mut self) -> toml::Table {
+        let path = self.folder.path("lamplighter.toml");
+        fs::remove_file(&path).ok();
+        self.click(42, 643);
+        self.until("the settings file", |_| path.exists());
+        fs::read_to_string(path).unwrap().parse().unwrap()
+    }
+}
+
+#[test]
+fn dragging_orbits_and_the_panel_never_moves_the_camera() {
+    let mut window = Window::open("workbench");
+    window.click(40, 600);
+    let start = window.saved();
+
+    // The fovy slider, dragged far out of the panel and back; then the wheel over the panel.
+    window.change("mousemove 61 264, mousedown 1, mousemove_relative 500 100, mousemove_relative -- -480 -100, mouseup 1");
+    window.xdotool("mousemove 250 222, click 4, click 4");
+    let slid = window.saved();
+    assert!(slid["fovy"].as_float().unwrap() > 80.0 && slid["eye"] == start["eye"] && slid["at"] == start["at"]);
+
+    window.change("mousemove 800 300, mousedown 1, mousemove_relative 60 10, mousemove_relative 60 10, mouseup 1");
+    let orbited = window.saved();
+    assert!(orbited["eye"] != start["eye"] && orbited["at"] == start["at"]);
+    window.change("mousemove 800 300, mousedown 3, mousemove_relative 60 0, mouseup 3");
+    assert_ne!(window.saved()["at"], start["at"]);
+    window.change("mousemove 800 300, click 4, click 4");
+
+    // Typing the eye's x moves the camera too, and loading brings back what was saved.
+    window.change("mousemove 55 411, click 1, key minus 2, key Return");
+    assert_eq!(window.saved()["eye"][0].as_float(), Some(-2.0));
+    window.click_to_change(228, 15);
+    window.click_to_change(82, 643);
+    assert_eq!(window.saved()["eye"][0].as_float(), Some(-2.0));
+
+    let files = window.folder.files();
+    window.click(140, 643);
+    window.until("the screenshot", |window| window.folder.files() > files);
+}
+
+#[test]
+fn every_section_acts_and_odd_window_sizes_are_survived() {
+    let mut window = Window::open("workbench");
+    // Matrices, observer, far, near and orthographic; then lit, wire, and each shape.
+    for (x, y) in [(110, 474), (110, 474), (33, 474), (33, 474), (53, 369), (100, 369), (60, 348), (150, 243)] {
+        window.click_to_change(x, y);
+    }
+    window.click_to_change(228, 15);
+    for (x, y) in [(229, 141), (105, 141), (249, 120), (114, 120), (191, 120), (60, 45), (138, 45)] {
+        window.click_to_change(x, y);
+    }
+    // The transform's scale, and culling.
+    window.click(50, 201);
+    window.change("mousemove 55 243, click 1, key 2, key Return");
+    window.click(50, 180);
+    window.click_to_change(143, 201);
+
+    window.xdotool("mousemove 800 300, mousedown 1, search --name lamplighter windowsize 1 1, mousemove_relative 9 9");
+    window.xdotool("search --name lamplighter windowunmap, mouseup 1, search --name lamplighter windowmap");
+    window.xdotool("search --name lamplighter windowsize 1280 720, sleep 1");
+    // The disc, whose day runs, and so is never at rest.
+    window.click(68, 15);
+    window.until("the disc", |window| brightness(&window.picture()) < 0.25);
+}
+
+#[test]
+fn the_sections_for_time_lamps_place_and_sky_act() {
+    let mut window = Window::open("disc --paused on --shading physical --time 12:00 --clouds 0 --resolution 0.25 --eye 0,6,30 --at 0,9,0");
+    let is_night = |window: &Window| brightness(&window.picture()) < 0.08;
+    // The plot of the day, at its left end.
+    window.click(30, 400);
+    window.until("midnight", is_night);
+    window.click(112, 528);
+    window.click(155, 400);
+    window.until("noon", |window| !is_night(window));
+    let green = |window: &Window| mean(&crop(&window.picture(), 0, 0, 235, 40)).y;
+    let fair = green(&window);
+    // With the lens folded away: the sky's last look, and then the place's sunrise after noon.
+    window.xdotool("mousemove 40 667, mousemove 40 646, click 1, mousemove 40 66, click 1, sleep 1");
+    window.click(240, 520);
+    window.until("another sky", |window| (green(window) - fair).abs() > 0.02);
+}

@@ -1,0 +1,139 @@
+// Drives the built site in headless Chromium. `make test-web` sets SITE and APP.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, statSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { basename, extname, join } from "node:path";
+import { after, test } from "node:test";
+import { chromium } from "playwright-core";
+import { PNG } from "pngjs";
+
+const { SITE, APP } = process.env;
+const scratch = mkdtempSync(join(tmpdir(), "lamplighter-"));
+const PANEL = 300;
+/** A point on the workbench's fovy slider. */
+const [FOVY_X, FOVY_Y] = [70, 264];
+const PICTURE = { x: PANEL, y: 0, width: 400, height: 400 };
+
+const server = createServer((request, response) => {
+  const name = basename(new URL(request.url, "http://localhost").pathname) || "index.html";
+  const type = { ".html": "text/html", ".js": "text/javascript" }[extname(name)] ?? "application/octet-stream";
+  response.setHeader("content-type", type).end(readFileSync(join(SITE, name)));
+});
+await new Promise((listening) => server.listen(0, "127.0.0.1", listening));
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"]).toString().trim(),
+  args: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
+});
+after(() => browser.close().then(() => server.close()));
+
+/** Opens the site, runs `use`, and fails on any console error. */
+async function visit(query, use, prepare = () => {}) {
+  const page = await browser.newPage({ viewport: { width: PANEL + 400, height: 400 }, hasTouch: true });
+  page.setDefaultTimeout(240_000);
+  const errors = [];
+  page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
+  page.on("pageerror", (error) => errors.push(error.message));
+  await page.addInitScript(prepare);
+  await page.goto(`http://127.0.0.1:${server.address().port}/?${query}`);
+  try {
+    return await use(page);
+  } finally {
+    await page.close();
+    assert.deepEqual(errors, []);
+  }
+}
+
+async function frames(page, count) {
+  const now = () => Number(document.querySelector("canvas").dataset.frames ?? 0);
+  const goal = (await page.evaluate(now)) + count;
+  await page.waitForFunction(`(${now})() >= ${goal} && document.querySelector("canvas").dataset.settled === "true"`);
+}
+
+async function picture(page, clip = PICTURE) {
+  await frames(page, 10);
+  return PNG.sync.read(await page.screenshot({ clip }));
+}
+
+async function drag(page, from, to) {
+  for (const step of [() => page.mouse.move(...from), () => page.mouse.down(), () => page.mouse.move(...to), () => page.mouse.up()]) {
+    await step();
+    await frames(page, 3);
+  }
+}
+
+const colors = (png) => png.data.filter((_, index) => index % 4 < 3);
+const mean = (png) => colors(png).reduce((sum, value) => sum + value, 0) / colors(png).length;
+
+function psnr(a, b) {
+  const [ours, theirs] = [colors(a), colors(b)];
+  const squares = ours.reduce((sum, value, index) => sum + (value - theirs[index]) ** 2, 0);
+  return 10 * Math.log10((255 * 255 * ours.length) / squares);
+}
+
+test("the download is at most 8 MB", () => {
+  assert.ok(statSync(join(SITE, "lamplighter_bg.wasm.gz")).size <= 8e6);
+});
+
+test("the town is bright at noon, and dark with lit lamps at midnight", async () => {
+  const at = (time) => visit(`time=${time}&paused=on&lamp-shadows=off`, picture);
+  const [noon, midnight] = [await at("12:00"), await at("0:00")];
+  assert.ok(mean(noon) > 110 && mean(midnight) < 45, `${mean(noon)} and ${mean(midnight)}`);
+  assert.ok(colors(midnight).filter((value) => value > 170).length > 200);
+});
+
+test("a city of 10,000 lamps matches the desktop's picture", async () => {
+  // Cars and clouds move in the page, so there are none.
+  const options = { scene: "city", cars: 0, clouds: 0, paused: "on", "lamp-shadows": "off", effects: "off", resolution: 1 };
+  const file = join(scratch, "native.png");
+  const flags = Object.entries(options).map(([key, value]) => `--${key}=${value}`);
+  execFileSync(APP, ["render", "--size=400x400", `--out=${file}`, ...flags]);
+  const [web, native] = [await visit(new URLSearchParams(options), picture), PNG.sync.read(readFileSync(file))];
+  console.log(`${psnr(web, native).toFixed(1)} dB`);
+  assert.ok(psnr(web, native) >= 30 && mean(web) > 15);
+});
+
+test("lamp light stops at walls", async () => {
+  const view = "time=0:00&paused=on&eye=44,34,20&at=26,0,8&resolution=0.5";
+  const [off, on] = [await visit(`${view}&lamp-shadows=off`, picture), await visit(view, picture)];
+  assert.ok(mean(on) < 0.98 * mean(off), `${mean(on)} and ${mean(off)}`);
+});
+
+test("a drag and a touch orbit, a slider acts, and the canvas follows the window", () =>
+  visit("scene=workbench&wireframe=on", async (page) => {
+    const first = await picture(page);
+    await drag(page, [500, 200], [540, 210]);
+    await frames(page, 30);
+    const dragged = await picture(page);
+    assert.ok(psnr(first, dragged) < 30);
+
+    const device = await page.context().newCDPSession(page);
+    for (const [type, x] of [["touchStart", 500], ["touchMove", 500.5], ["touchMove", 520], ["touchMove", 550], ["touchEnd"]]) {
+      await device.send("Input.dispatchTouchEvent", { type, touchPoints: x ? [{ x, y: 200 }] : [] });
+      await frames(page, 3);
+    }
+    await frames(page, 30);
+    const touched = await picture(page);
+    assert.ok(psnr(dragged, touched) < 30);
+
+    await drag(page, [FOVY_X, FOVY_Y], [FOVY_X + 30, FOVY_Y]);
+    assert.ok(psnr(touched, await picture(page)) < 30);
+
+    await page.setViewportSize({ width: 900, height: 500 });
+    await frames(page, 5);
+    assert.deepEqual(await page.locator("canvas").evaluate((canvas) => [canvas.width, canvas.height]), [900, 500]);
+  }));
+
+test("a bad value is shown as text, never as markup", () =>
+  visit(`fovy=${encodeURIComponent("<img src=x onerror=alert(1)>")}`, async (page) => {
+    assert.match(await page.locator("#message:visible").textContent(), /<img src=x onerror=alert\(1\)>.*fovy/);
+    assert.equal(await page.locator("img").count(), 0);
+  }));
+
+test("without WebGL2 the page says so", () =>
+  visit(
+    "",
+    async (page) => assert.match(await page.locator("#message:visible").textContent(), /needs WebGL2/),
+    () => (HTMLCanvasElement.prototype.getContext = () => null),
+  ));
