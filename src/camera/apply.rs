@@ -52,8 +52,10 @@ pub(super) fn accept(
     }
 }
 
-pub(super) fn letterbox(mut cameras: Query<(&mut Applied, &mut Camera), With<Lens>>) {
-    for (mut applied, mut camera) in &mut cameras {
+pub(super) fn letterbox(
+    mut cameras: Query<(&mut Applied, &mut Camera, &mut Projection), With<Lens>>,
+) {
+    for (mut applied, mut camera, mut projection) in &mut cameras {
         if applied.letterbox.is_some() {
             applied.widen(&mut camera);
         }
@@ -61,6 +63,9 @@ pub(super) fn letterbox(mut cameras: Query<(&mut Applied, &mut Camera), With<Len
         let Some(area) = camera.physical_viewport_rect().filter(|area| !area.is_empty()) else {
             continue;
         };
+        // Bevy hears of a resized image a frame late, and a viewport that is too large is an error.
+        // This has it measure the target now.
+        projection.set_changed();
         let room = area.size().as_vec2();
         let size = room.min(vec2(room.y * ratio, room.x / ratio)).round().max(Vec2::ONE).as_uvec2();
         let narrowed = Viewport {

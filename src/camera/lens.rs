@@ -106,7 +106,7 @@ impl Lens {
     pub fn validate(&self) -> Result<(), InvalidValue> {
         let Self { optics, fovy, height, near, far, .. } = *self;
         let degrees = (fovy.to_degrees() * 1e4).round() / 1e4;
-        require(fovy >= 1e-6 && fovy < PI, "fovy", degrees, "between 0 and 180 degrees")?;
+        require((1e-6..PI).contains(&fovy), "fovy", degrees, "between 0 and 180 degrees")?;
         require((1e-6..=1e9).contains(&height), "the view's height", height, "from 1e-6 to 1e9")?;
         let ratio = self.aspect.fixed().unwrap_or(1.0);
         require((1e-3..=1e3).contains(&ratio), "aspect", ratio, "from 0.001 to 1000")?;

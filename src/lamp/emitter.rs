@@ -124,8 +124,8 @@ pub fn kelvin(temperature: f32) -> Color {
     let t = temperature.clamp(1000.0, 15_000.0);
     let u = (0.860_117_8 + t * (1.541_182_5e-4 + t * 1.286_412_1e-7))
         / (1.0 + t * (8.424_202e-4 + t * 7.081_452e-7));
-    let v = (0.317_398_73 + t * (4.228_062_4e-5 + t * 4.204_817e-8))
-        / (1.0 + t * (-2.897_418_2e-5 + t * 1.614_560_5e-7));
+    let v = (0.317_398_73 + t * (4.228_062e-5 + t * 4.204_817e-8))
+        / (1.0 + t * (-2.897_418e-5 + t * 1.614_56e-7));
     let xyz = Xyza::xyz(1.5 * u / v, 1.0, (2.0 - 0.5 * u - 5.0 * v) / v);
     let rgb = LinearRgba::from(xyz).to_vec3().max(Vec3::ZERO);
     LinearRgba::from_vec3(rgb / rgb.max_element()).into()

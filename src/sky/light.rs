@@ -115,7 +115,7 @@ pub(super) fn update(
 
     // In real lux.
     let in_space = [Vec3::splat(SUN_LUX), tint * FULL_MOON_LUX * moon_brightness(&daylight)];
-    let risen = bodies.map(|body| smoothstep(0.0, 4f32.to_radians(), body.elevation));
+    let risen = bodies.map(|body| smoothstep(0.0, 6f32.to_radians(), body.elevation));
     let clear = [0, 1].map(|body| in_space[body] * through(0.2, body) * risen[body]);
     let lingers = bodies.map(|body| smoothstep(LOWEST, 0.7 * LOWEST, body.elevation));
     // The blue hour is bluer to the eye than to a meter, by the same shift as the night.
@@ -128,7 +128,7 @@ pub(super) fn update(
     // Walls facing a low sun are bright too, and the eye adapts to them as well.
     let on_walls = both(&|body| {
         let low = bodies[body].direction.y.max(0.0);
-        let share = smoothstep(-0.04, 0.09, bodies[body].elevation);
+        let share = smoothstep(-0.06, 0.07, bodies[body].elevation);
         in_space[body] * Vec3::from(atmosphere.transmittance(0.2, low)) * share
     });
     let gain = adaptation.daylight_gain(luminance(from_sky + 0.7 * on_ground + 0.3 * on_walls));

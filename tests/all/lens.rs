@@ -107,6 +107,16 @@ fn fovy_and_aspect_act_and_a_fixed_aspect_survives_a_resize() {
         uvec2(80, 40)
     );
     assert_eq!(red(&through(&mut studio, plain)).size(), uvec2(40, 40));
+
+    // Shrinking the image must not leave a letterbox sticking out of it, even for a frame.
+    through(&mut studio, plain.with_aspect(Aspect::Letterbox(1.0)));
+    studio
+        .world_mut()
+        .resource_mut::<Assets<Image>>()
+        .get_mut(&image)
+        .unwrap()
+        .resize(Extent3d { width: 80, ..wider });
+    assert_eq!(red(&studio.picture()), URect::new(30, 70, 50, 90));
 }
 
 #[test]

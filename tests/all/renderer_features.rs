@@ -8,14 +8,10 @@ use bevy::{
     pbr::{DefaultOpaqueRendererMethod, ScreenSpaceAmbientOcclusion},
     post_process::bloom::Bloom,
     prelude::*,
-    render::{
-        RenderPlugin,
-        settings::{WgpuLimits, WgpuSettings, WgpuSettingsPriority},
-    },
 };
 use bevy_lamplighter::{camera, clock, lamp, material, prelude::*, prop, shape, sky};
 
-use crate::{headless, host_materials::yard, support::*};
+use crate::{host_materials::yard, support::*};
 
 /// The yard on our two materials and on Bevy's, side by side, must look as it does on Bevy's alone.
 fn check(name: &str, studio: impl Fn() -> Studio, origin: Vec3, feature: fn(&mut Studio)) {
@@ -64,24 +60,22 @@ fn a_world_50_km_from_the_origin() {
 
 #[test]
 fn an_environment_map_fog_and_many_lights_under_the_limits_of_webgl2() {
-    let studio = || {
-        let limits = WgpuLimits::downlevel_webgl2_defaults();
-        let settings = WgpuSettings { priority: WgpuSettingsPriority::WebGL2, limits, ..default() };
-        let renderer = RenderPlugin {
-            render_creation: settings.into(),
-            synchronous_pipeline_compilation: true,
-            ..default()
-        };
-        Studio::on(headless::plugins().set(renderer), LamplighterPlugins.build(), |_| {})
-    };
-    check("webgl2", studio, Vec3::ZERO, |studio| {
+    // Bevy remembers a device's limits for the whole process, so this test runs in one of its own.
+    if std::env::var_os("WGPU_SETTINGS_PRIO").is_none() {
+        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+        again
+            .args(["--nocapture", "many_lights_under_the_limits"])
+            .env("WGPU_SETTINGS_PRIO", "webgl2");
+        return assert!(succeed(&mut again).contains("1 passed"));
+    }
+    check("webgl2", Studio::outdoors, Vec3::ZERO, |studio| {
         let map =
             EnvironmentMapLight::solid_color(&mut studio.world_mut().resource_mut(), Color::WHITE);
         let fog = DistanceFog { falloff: FogFalloff::from_visibility(200.0), ..default() };
         studio.camera().insert((EnvironmentMapLight { intensity: 2000.0, ..map }, fog));
     });
 
-    let mut studio = studio();
+    let mut studio = Studio::outdoors();
     studio.floor(Way::Untouched);
     (0..180).for_each(|_| _ = studio.spawn(PointLight { range: 0.1, ..default() }));
     (0..100).for_each(|x| _ = studio.lamp(Lamp::street(), vec3(20.0 * x as f32, 5.0, 0.0)));

@@ -31,13 +31,22 @@ impl Window {
     fn open(options: &str) -> Self {
         let folder = Folder::new();
         let mut server = Command::new("Xvfb");
-        server.args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-fbdir"]).arg(folder.path(""));
-        let mut server = Running(server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"));
-        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        server
+            .args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-fbdir"])
+            .arg(folder.path(""));
+        let mut server = Running(
+            server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"),
+        );
+        let number =
+            BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
-        let app = Running(folder.command(options).env("DISPLAY", &display).stderr(Stdio::null()).spawn().unwrap());
+        let app = Running(
+            folder.command(options).env("DISPLAY", &display).stderr(Stdio::null()).spawn().unwrap(),
+        );
         let mut window = Self { app, _server: server, display, folder };
-        window.until("the first picture", |window| window.picture().pixels().any(|pixel| pixel.0 == [255, 0, 0] || pixel[0] > 200));
+        window.until("the first picture", |window| {
+            window.picture().pixels().any(|pixel| pixel.0 == [255, 0, 0] || pixel[0] > 200)
+        });
         window
     }
 
@@ -63,7 +72,9 @@ impl Window {
     /// Steps are separated by commas, and each is given time to be seen in a frame of its own.
     fn xdotool(&self, steps: &str) {
         for step in steps.split(',') {
-            succeed(Command::new("xdotool").args(step.split_whitespace()).env("DISPLAY", &self.display));
+            succeed(
+                Command::new("xdotool").args(step.split_whitespace()).env("DISPLAY", &self.display),
+            );
             sleep(Duration::from_millis(300));
         }
     }
@@ -107,7 +118,11 @@ fn dragging_orbits_and_the_panel_never_moves_the_camera() {
     window.change("mousemove 61 264, mousedown 1, mousemove_relative 500 100, mousemove_relative -- -480 -100, mouseup 1");
     window.xdotool("mousemove 250 222, click 4, click 4");
     let slid = window.saved();
-    assert!(slid["fovy"].as_float().unwrap() > 80.0 && slid["eye"] == start["eye"] && slid["at"] == start["at"]);
+    assert!(
+        slid["fovy"].as_float().unwrap() > 80.0
+            && slid["eye"] == start["eye"]
+            && slid["at"] == start["at"]
+    );
 
     window.change("mousemove 800 300, mousedown 1, mousemove_relative 60 10, mousemove_relative 60 10, mouseup 1");
     let orbited = window.saved();
@@ -132,11 +147,14 @@ fn dragging_orbits_and_the_panel_never_moves_the_camera() {
 fn every_section_acts_and_odd_window_sizes_are_survived() {
     let mut window = Window::open("workbench");
     // Matrices, observer, far, near and orthographic; then lit, wire, and each shape.
-    for (x, y) in [(110, 474), (110, 474), (33, 474), (33, 474), (53, 369), (100, 369), (60, 348), (150, 243)] {
+    for (x, y) in
+        [(110, 474), (110, 474), (33, 474), (33, 474), (53, 369), (100, 369), (60, 348), (150, 243)]
+    {
         window.click_to_change(x, y);
     }
     window.click_to_change(228, 15);
-    for (x, y) in [(229, 141), (105, 141), (249, 120), (114, 120), (191, 120), (60, 45), (138, 45)] {
+    for (x, y) in [(229, 141), (105, 141), (249, 120), (114, 120), (191, 120), (60, 45), (138, 45)]
+    {
         window.click_to_change(x, y);
     }
     // The transform's scale, and culling.
@@ -146,7 +164,9 @@ fn every_section_acts_and_odd_window_sizes_are_survived() {
     window.click_to_change(143, 201);
 
     window.xdotool("mousemove 800 300, mousedown 1, search --name lamplighter windowsize 1 1, mousemove_relative 9 9");
-    window.xdotool("search --name lamplighter windowunmap, mouseup 1, search --name lamplighter windowmap");
+    window.xdotool(
+        "search --name lamplighter windowunmap, mouseup 1, search --name lamplighter windowmap",
+    );
     window.xdotool("search --name lamplighter windowsize 1280 720, sleep 1");
     // The disc, whose day runs, and so is never at rest.
     window.click(68, 15);
@@ -155,18 +175,24 @@ fn every_section_acts_and_odd_window_sizes_are_survived() {
 
 #[test]
 fn the_sections_for_time_lamps_place_and_sky_act() {
-    let mut window = Window::open("disc --paused on --shading physical --time 12:00 --clouds 0 --resolution 0.25 --eye 0,6,30 --at 0,9,0");
+    let mut window = Window::open(
+        "disc --paused on --shading physical --time 12:00 --clouds 0 --resolution 0.25 --eye 0,6,30 --at 0,9,0",
+    );
     let is_night = |window: &Window| brightness(&window.picture()) < 0.08;
-    // The plot of the day, at its left end.
-    window.click(30, 400);
-    window.until("midnight", is_night);
-    window.click(112, 528);
-    window.click(155, 400);
+    // Opens Sky and Place, and folds Lens away.
+    [646, 625, 66].into_iter().for_each(|y| window.click(40, y));
+    window.click(30, 255);
+    window.until("midnight, from the plot", is_night);
+    window.click(156, 255);
     window.until("noon", |window| !is_night(window));
-    let green = |window: &Window| mean(&crop(&window.picture(), 0, 0, 235, 40)).y;
-    let fair = green(&window);
-    // With the lens folded away: the sky's last look, and then the place's sunrise after noon.
-    window.xdotool("mousemove 40 667, mousemove 40 646, click 1, mousemove 40 66, click 1, sleep 1");
-    window.click(240, 520);
-    window.until("another sky", |window| (green(window) - fair).abs() > 0.02);
+
+    let is_blue = |window: &Window| mean(&window.picture()).z > mean(&window.picture()).x;
+    window.click(235, 664);
+    window.until("the alien sky", |window| !is_blue(window));
+    window.click(88, 520);
+    window.until("a sunrise after noon", is_night);
+    window.click(172, 403);
+    window.until("the heat map", |window| {
+        window.picture().pixels().any(|it| it[2] > 130 && it[0] < 60)
+    });
 }

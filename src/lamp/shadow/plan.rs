@@ -71,7 +71,8 @@ impl Plan {
             *self = default();
         }
         displaced.iter().for_each(|&slot| tiles.remove(slot));
-        if !displaced.is_empty() && !(self.lamps.is_empty() && self.tracing.is_empty()) {
+        let is_busy = !self.lamps.is_empty() || !self.tracing.is_empty();
+        if is_busy && !displaced.is_empty() {
             let displaced: HashSet<_> = displaced.iter().collect();
             self.lamps.retain(|(slot, _)| !displaced.contains(slot));
             self.tracing.retain(|tracing| !displaced.contains(&tracing.slot));

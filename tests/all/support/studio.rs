@@ -44,16 +44,8 @@ pub struct Studio {
 impl Studio {
     /// At midnight, with the day held, looking straight down on 40 m of ground with north up.
     pub fn new(ours: PluginGroupBuilder, more: impl FnOnce(&mut App)) -> Self {
-        Self::on(headless::plugins(), ours, more)
-    }
-
-    pub fn on(
-        bevy: PluginGroupBuilder,
-        ours: PluginGroupBuilder,
-        more: impl FnOnce(&mut App),
-    ) -> Self {
         let mut app = App::new();
-        app.add_plugins((bevy, ours)).insert_resource(ClearColor(Color::BLACK));
+        app.add_plugins((headless::plugins(), ours)).insert_resource(ClearColor(Color::BLACK));
         super::clock(&mut app).set_hour(0.0).unwrap();
         super::clock(&mut app).set_paused(true);
         app.world_mut().resource_mut::<LampShadows>().shadow_maps = 0;

@@ -81,6 +81,7 @@ impl Matrices<'_, '_> {
         window.pivot(egui::Align2::RIGHT_TOP).default_pos(ui.max_rect().right_top()).show(
             ui.ctx(),
             |panel| {
+                panel.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
                 let conventions = [("OpenGL", Convention::OpenGl), ("Bevy", Convention::Bevy)];
                 choice(
                     panel,

@@ -13,6 +13,7 @@ use crate::stage::{MainCamera, Notice, Quality, ShowObserver};
 const WIDTH: f32 = 300.0;
 
 pub fn show(
+    mut commands: Commands,
     mut contexts: EguiContexts,
     mut sections: ParamSet<(PanelSections, SceneSection, WorkbenchSection, Matrices, Saving)>,
     mut canvases: Canvases,
@@ -26,10 +27,10 @@ pub fn show(
     mut is_open: Local<Option<bool>>,
 ) -> Result {
     let context = contexts.ctx_mut()?.clone();
+    context.all_styles_mut(|style| style.visuals.weak_text_alpha = 0.9);
     let screen = context.viewport_rect();
     let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(screen);
     let mut ui = egui::Ui::new(context.clone(), "window".into(), whole);
-    ui.visuals_mut().weak_text_alpha = 0.9;
     // On a phone it starts out of the way.
     let is_open = is_open.get_or_insert(screen.width() > 2.2 * WIDTH);
 
@@ -37,13 +38,6 @@ pub fn show(
         egui::Panel::left("panel").resizable(false).exact_size(WIDTH).show(&mut ui, |ui| {
             ui.add_space(4.0);
             sections.p1().show(ui);
-            match notice.as_deref() {
-                Some(Notice(Ok(done))) => _ = ui.weak(done),
-                Some(Notice(Err(error))) => {
-                    _ = ui.colored_label(ui.visuals().error_fg_color, format!("{error:#}"))
-                }
-                None => {}
-            }
             ui.separator();
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 let is_workbench = sections.p2().show(ui);
@@ -91,6 +85,9 @@ pub fn show(
         }
     }
     sections.p3().show(&ui, picture);
+    if let Some(notice) = notice {
+        show_notice(&ui, room, &notice, &mut commands);
+    }
 
     egui::Area::new("fold".into()).fixed_pos(room.min + egui::vec2(4.0, 4.0)).show(
         &context,
@@ -102,6 +99,21 @@ pub fn show(
         },
     );
     Ok(())
+}
+
+/// Over the picture, where it does not push the panel's controls about. A click dismisses it.
+fn show_notice(ui: &egui::Ui, picture: egui::Rect, notice: &Notice, commands: &mut Commands) {
+    let text = match &notice.0 {
+        Ok(done) => egui::RichText::new(done),
+        Err(error) => egui::RichText::new(format!("{error:#}")).color(ui.visuals().error_fg_color),
+    };
+    let area = egui::Area::new("notice".into()).pivot(egui::Align2::LEFT_BOTTOM);
+    area.fixed_pos(picture.left_bottom() + egui::vec2(6.0, -6.0)).show(ui.ctx(), |ui| {
+        ui.set_max_width((picture.width() - 12.0).max(100.0));
+        if ui.add(egui::Button::new(text).wrap()).clicked() {
+            commands.remove_resource::<Notice>();
+        }
+    });
 }
 
 fn picture_controls(ui: &mut egui::Ui, resolution: &mut f32, quality: &mut ResMut<Quality>) {
