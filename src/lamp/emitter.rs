@@ -122,7 +122,7 @@ impl Lamp {
 pub fn kelvin(temperature: f32) -> Color {
     // Krystek's (1985) fit of the Planckian locus in CIE 1960 (u, v).
     let t = temperature.clamp(1000.0, 15_000.0);
-    let u = (0.860_117_8 + t * (1.541_182_5e-4 + t * 1.286_412_1e-7))
+    let u = (0.860_117_8 + t * (1.541_182_5e-4 + t * 1.286_412e-7))
         / (1.0 + t * (8.424_202e-4 + t * 7.081_452e-7));
     let v = (0.317_398_73 + t * (4.228_062e-5 + t * 4.204_817e-8))
         / (1.0 + t * (-2.897_418e-5 + t * 1.614_56e-7));

@@ -47,6 +47,8 @@ impl Window {
         window.until("the first picture", |window| {
             window.picture().pixels().any(|pixel| pixel.0 == [255, 0, 0] || pixel[0] > 200)
         });
+        // There is no window manager to give it the keyboard.
+        window.xdotool("search --name lamplighter windowfocus");
         window
     }
 
@@ -64,14 +66,15 @@ impl Window {
         let start = Instant::now();
         while !is_so(self) {
             assert!(self.app.0.try_wait().unwrap().is_none(), "the app ended before {what}");
-            assert!(start.elapsed().as_secs() < 90, "waited in vain for {what}");
+            assert!(start.elapsed().as_secs() < 45, "waited in vain for {what}");
             sleep(Duration::from_millis(100));
         }
     }
 
     /// Steps are separated by commas, and each is given time to be seen in a frame of its own.
     fn xdotool(&self, steps: &str) {
-        for step in steps.split(',') {
+        // A slider does not notice a press and a release in the same frame.
+        for step in steps.replace("click 1", "mousedown 1, mouseup 1").split(',') {
             succeed(
                 Command::new("xdotool").args(step.split_whitespace()).env("DISPLAY", &self.display),
             );
@@ -148,7 +151,7 @@ fn every_section_acts_and_odd_window_sizes_are_survived() {
     let mut window = Window::open("workbench");
     // Matrices, observer, far, near and orthographic; then lit, wire, and each shape.
     for (x, y) in
-        [(110, 474), (110, 474), (33, 474), (33, 474), (53, 369), (100, 369), (60, 348), (150, 243)]
+        [(110, 474), (110, 474), (33, 474), (33, 474), (53, 369), (100, 369), (68, 348), (150, 243)]
     {
         window.click_to_change(x, y);
     }
