@@ -1,11 +1,11 @@
 //! The eye's adaptation: the gains that fit noon and midnight into one exposure.
 
-use bevy::prelude::*;
+use bevy::{camera::Exposure, ecs::system::SystemParam, prelude::*};
 
 use super::Daylight;
 use crate::{
     noise::smoothstep,
-    problem::{Checked, InvalidValue, require},
+    problem::{Checked, InvalidValue, LastGood, require},
 };
 
 /// How the plugin scales its own lights. It never touches a camera's exposure.
@@ -14,7 +14,7 @@ use crate::{
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case", deny_unknown_fields))]
 pub enum Adaptation {
-    /// Light is scaled to look right at Bevy's default exposure, at any hour.
+    /// Light is scaled to look right at any hour, at the exposure that the first 3D camera starts with.
     Auto {
         /// The least ambient light, as a share of noon's, from 0 to 1. The default is 0.06.
         night_floor: f32,
@@ -30,7 +30,8 @@ impl Default for Adaptation {
 }
 
 impl Adaptation {
-    /// What a lamp's lumens are multiplied by: 64 at night, easing to 8 once the sun is 6° up.
+    /// What a lamp's lumens are multiplied by at Bevy's default exposure: 64 at night, easing to 8
+    /// once the sun is 6° up.
     pub fn lamp_gain(&self, daylight: &Daylight) -> f32 {
         let day = smoothstep(Daylight::DUSK, -Daylight::DUSK, daylight.sun().elevation);
         match self {
@@ -39,7 +40,7 @@ impl Adaptation {
         }
     }
 
-    pub(crate) fn night_lamp_gain(&self) -> f32 {
+    fn night_lamp_gain(&self) -> f32 {
         match self {
             Self::Auto { .. } => 64.0,
             Self::Physical => 1.0,
@@ -65,5 +66,47 @@ impl Adaptation {
 impl Checked for Adaptation {
     fn check(&self) -> Result<(), InvalidValue> {
         self.validate()
+    }
+}
+
+/// How much more light the game's camera needs than one at Bevy's default exposure.
+#[derive(Resource, Clone, Copy, PartialEq)]
+pub(crate) struct ExposureScale(pub f32);
+
+/// Takes the exposure that the first 3D camera starts with. What the game does to it later is
+/// meant to be seen, and so is not made up for.
+pub(super) fn match_exposure(
+    cameras: Query<(Entity, &Camera, Option<&Exposure>), With<Camera3d>>,
+    adaptation: Res<LastGood<Adaptation>>,
+    mut scale: ResMut<ExposureScale>,
+    mut first_seen: Local<Option<(Entity, f32)>>,
+) {
+    first_seen.take_if(|(camera, _)| !cameras.contains(*camera));
+    if first_seen.is_none() {
+        let first =
+            cameras.iter().min_by_key(|&(entity, camera, _)| (camera.order.unsigned_abs(), entity));
+        *first_seen = first
+            .map(|(entity, _, exposure)| (entity, exposure.copied().unwrap_or_default().ev100));
+    }
+    let stops = first_seen.map_or(0.0, |(_, ev100)| ev100 - Exposure::default().ev100);
+    let applies = **adaptation != Adaptation::Physical && stops.abs() <= 20.0;
+    scale.set_if_neq(ExposureScale(if applies { stops.exp2() } else { 1.0 }));
+}
+
+/// The gains that are in force.
+#[derive(SystemParam)]
+pub(crate) struct Gains<'w> {
+    adaptation: Res<'w, LastGood<Adaptation>>,
+    daylight: Res<'w, Daylight>,
+    scale: Res<'w, ExposureScale>,
+}
+
+impl Gains<'_> {
+    pub fn lamps(&self) -> f32 {
+        self.adaptation.lamp_gain(&self.daylight) * self.scale.0
+    }
+
+    pub fn lamps_at_night(&self) -> f32 {
+        self.adaptation.night_lamp_gain() * self.scale.0
     }
 }

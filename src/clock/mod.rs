@@ -23,6 +23,7 @@ pub use events::{Alarm, AlarmRang, HourStruck, NewDay, SunCrossed};
 pub use site::{Site, StagedSky};
 pub use time::{Pace, WorldClock};
 
+pub(crate) use adaptation::{ExposureScale, Gains};
 pub(crate) use time::{check_hour, hours_since};
 
 use crate::{
@@ -61,9 +62,10 @@ pub(crate) fn require_daylight(app: &mut App) {
         .init_resource::<LastGood<Site>>()
         .init_resource::<LastGood<Adaptation>>()
         .init_resource::<Daylight>()
+        .insert_resource(ExposureScale(1.0))
         .add_systems(
             PostUpdate,
-            (accept::<Site>, accept::<Adaptation>, daylight::refresh)
+            (accept::<Site>, accept::<Adaptation>, adaptation::match_exposure, daylight::refresh)
                 .chain()
                 .in_set(LamplighterSystems::Daylight),
         );

@@ -4,10 +4,9 @@ use bevy::prelude::*;
 
 use super::{Beam, Lamp, Lamps, Switch};
 use crate::{
-    clock::Adaptation,
+    clock::Gains,
     inherited::{self, Under},
     overlay::Overlay,
-    problem::LastGood,
     schedule::LamplighterSystems,
 };
 
@@ -30,7 +29,7 @@ fn convert(
     lights: Query<(Entity, AnyOf<(&PointLight, &SpotLight)>), With<Under<LightsAsLamps>>>,
     roots: Query<Option<&Switch>, With<LightsAsLamps>>,
     parents: Query<&ChildOf>,
-    adaptation: Res<LastGood<Adaptation>>,
+    gains: Gains,
 ) {
     for (entity, light) in &lights {
         let (lumens, color, range, beam) = match light {
@@ -42,7 +41,7 @@ fn convert(
             (Some(point), _) => (point.intensity, point.color, point.range, None),
             (None, None) => continue,
         };
-        let lamp = Lamp { color, beam, ..Lamp::new(lumens / adaptation.night_lamp_gain(), range) };
+        let lamp = Lamp { color, beam, ..Lamp::new(lumens / gains.lamps_at_night(), range) };
         let switch =
             parents.iter_ancestors(entity).find_map(|above| roots.get(above).ok()).flatten();
         let switch = Switch { seed: None, ..switch.copied().unwrap_or_default() };

@@ -17,8 +17,7 @@ use super::{
 };
 use crate::{
     camera::all_layers,
-    clock::{Adaptation, Daylight},
-    problem::LastGood,
+    clock::Gains,
     scenery::Scenery,
     schedule::{LamplighterSystems, has_renderer},
 };
@@ -122,7 +121,7 @@ fn assign(
     untouched: Query<(), (With<Mesh3d>, Without<SeesLamps>, Without<Scenery>)>,
     host_lights: Query<(), (Or<(With<PointLight>, With<SpotLight>)>, Without<StandIn>)>,
     (settings, shadow_settings, shadows): (Res<StandIns>, Res<LampShadows>, Res<Shadows>),
-    (adaptation, daylight): (Res<LastGood<Adaptation>>, Res<Daylight>),
+    gains: Gains,
     limits: Option<Res<GlobalClusterSettings>>,
     time: Res<Time<Real>>,
     mut pools: Local<[Pool; 2]>,
@@ -155,7 +154,7 @@ fn assign(
         store.lend(slot, casters.members.get(&slot).map_or(0, steps));
     }
 
-    let (gain, layers) = (adaptation.lamp_gain(&daylight), all_layers(layers.iter()));
+    let (gain, layers) = (gains.lamps(), all_layers(layers.iter()));
     for (pool, casts_shadows) in [(plain, false), (casters, true)] {
         for (&slot, member) in &mut pool.members {
             let lamp = store.record(slot);

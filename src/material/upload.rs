@@ -10,7 +10,7 @@ use super::{
     gpu::{Frame, GpuTables},
 };
 use crate::{
-    clock::{Adaptation, Daylight},
+    clock::{Adaptation, Daylight, ExposureScale},
     lamp::{LampStore, Shadows, require_store},
     problem::LastGood,
     shaders::{self, wgsl},
@@ -111,7 +111,8 @@ fn frame(world: &World) -> Frame {
     let shadows = world.resource::<Shadows>().tiles.directory;
     Frame {
         sun: daylight.sun().direction,
-        lamp_gain: world.resource::<LastGood<Adaptation>>().lamp_gain(daylight),
+        lamp_gain: world.resource::<LastGood<Adaptation>>().lamp_gain(daylight)
+            * world.resource::<ExposureScale>().0,
         fixed,
         moving,
         levels: store.lit_levels(),

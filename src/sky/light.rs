@@ -9,7 +9,7 @@ use super::{
     table::{LOWEST, SkyTable},
 };
 use crate::{
-    clock::{Adaptation, Daylight},
+    clock::{Adaptation, Daylight, ExposureScale},
     noise::smoothstep,
     problem::LastGood,
 };
@@ -54,6 +54,7 @@ pub(super) struct SkyColors {
     pub cloud_shade: Vec3,
     pub stars: f32,
     pub gain: f32,
+    pub exposure_scale: f32,
     /// The least ambient light.
     pub floor: Vec3,
 }
@@ -97,15 +98,22 @@ pub(super) fn update(
     daylight: Res<Daylight>,
     look: Res<LastGood<Look>>,
     adaptation: Res<LastGood<Adaptation>>,
+    scale: Res<ExposureScale>,
 ) {
-    if !daylight.is_changed() && !look.is_changed() && !adaptation.is_changed() {
+    if !daylight.is_changed()
+        && !look.is_changed()
+        && !adaptation.is_changed()
+        && !scale.is_changed()
+    {
         return;
     }
     let (sun, moon) = (daylight.sun(), daylight.moon());
     let bodies = [sun, moon];
     let (atmosphere, skies) = table.light(&look, bodies.map(|body| body.elevation));
     let (lift, tint, floor) = match **adaptation {
-        Adaptation::Auto { night_floor } => (SKY_LIFT, NIGHT_TINT, night_floor * NOON_AMBIENT),
+        Adaptation::Auto { night_floor } => {
+            (SKY_LIFT, NIGHT_TINT, night_floor * NOON_AMBIENT * scale.0)
+        }
         Adaptation::Physical => (1.0, Vec3::ONE, 0.0),
     };
     let through = |height, body: usize| {
@@ -131,7 +139,8 @@ pub(super) fn update(
         let share = smoothstep(-0.06, 0.07, bodies[body].elevation);
         in_space[body] * Vec3::from(atmosphere.transmittance(0.2, low)) * share
     });
-    let gain = adaptation.daylight_gain(luminance(from_sky + 0.7 * on_ground + 0.3 * on_walls));
+    let gain =
+        scale.0 * adaptation.daylight_gain(luminance(from_sky + 0.7 * on_ground + 0.3 * on_walls));
 
     let overcast = 0.95 * smoothstep(0.5, 1.0, look.cloud_cover);
     let (body, share) = match sun.elevation > HANDOVER {
@@ -174,8 +183,10 @@ pub(super) fn update(
         direct: clear[body] * share * gain * (1.0 - overcast),
         ambient: ambient + floor * lacking,
         horizon: horizon.lerp(cloud_shade, overcast),
-        dimming: (luminance(from_sky + on_ground) * gain / if adapted { 2800.0 } else { 60_000.0 })
-            .min(1.0),
+        dimming: (luminance(from_sky + on_ground) * gain
+            / scale.0
+            / if adapted { 2800.0 } else { 60_000.0 })
+        .min(1.0),
         sky: SkyColors {
             scattered,
             glow,
@@ -183,13 +194,17 @@ pub(super) fn update(
                 .lerp(cloud_shade * 0.6, overcast),
             discs: [0, 1].map(|body| {
                 let up = bodies[body].direction.y.max(0.0);
-                Vec3::from(atmosphere.transmittance(0.2, up)).powf(1.0 / lift.sqrt()) * discs[body]
+                Vec3::from(atmosphere.transmittance(0.2, up)).powf(1.0 / lift.sqrt())
+                    * discs[body]
+                    * scale.0
             }),
             cloud_light: cloud_light * (1.0 - overcast),
             cloud_shade,
-            stars: look.stars
+            stars: scale.0
+                * look.stars
                 * if adapted { 900.0 * smoothstep(-0.06, -0.2, sun.elevation) } else { 0.5 },
             gain,
+            exposure_scale: scale.0,
             floor,
         },
     };

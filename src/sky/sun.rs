@@ -128,7 +128,11 @@ fn from_space(daylight: &Daylight, sky: &SkyLight, adaptation: Adaptation) -> (V
     let (sun, moon) = (daylight.sun(), daylight.moon());
     if sun.elevation > HANDOVER {
         let fade = smoothstep(HANDOVER, Daylight::DUSK, sun.elevation);
-        return (sun.direction, Vec3::splat(SUN_LUX * sky.sky.gain.min(4.0) * fade), true);
+        return (
+            sun.direction,
+            Vec3::splat(SUN_LUX * sky.sky.gain.min(4.0 * sky.sky.exposure_scale) * fade),
+            true,
+        );
     }
     let tint = if adaptation == Adaptation::Physical { Vec3::ONE } else { NIGHT_TINT };
     let fade = smoothstep(HANDOVER, 2.0 * Daylight::DUSK, sun.elevation);

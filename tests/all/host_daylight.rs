@@ -182,3 +182,17 @@ fn bevys_atmosphere_gets_our_stars_and_nothing_twice() {
     studio.camera().remove::<NoSky>();
     assert!(peak(studio.picture()) > bare + 30);
 }
+
+#[test]
+fn a_camera_with_an_exposure_of_its_own_sees_the_same_day_and_night() {
+    for hour in [12.0, 0.0] {
+        let [usual, own] = [9.7, 7.0].map(|ev100| {
+            let mut studio = Studio::outdoors();
+            studio.camera().insert(bevy::camera::Exposure { ev100 });
+            crate::host_materials::yard(&mut studio, WAYS, Vec3::ZERO);
+            studio.set_hour(hour);
+            studio.picture()
+        });
+        assert_alike(&own, &usual, 50.0, "exposure");
+    }
+}

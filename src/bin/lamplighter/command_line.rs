@@ -7,7 +7,7 @@ use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{
     almanac, bench, files,
-    options::{Options, SettingsFile, accept_negative_values},
+    options::{Options, SettingsFile},
     render,
     scene::Choice,
     setup::Setup,
@@ -105,4 +105,12 @@ fn explain_missing_devices() {
         }
         std::process::exit(1);
     }));
+}
+
+/// Lets `--eye -1,2,3` through, which would otherwise be taken for an option.
+fn accept_negative_values(command: clap::Command) -> clap::Command {
+    command.mut_args(|arg| {
+        let takes_value = arg.get_long().is_some() && arg.get_action().takes_values();
+        arg.allow_hyphen_values(takes_value)
+    })
 }

@@ -73,14 +73,6 @@ fn set<T>(target: &mut T, value: Option<T>) {
     }
 }
 
-/// Lets `--eye -1,2,3` through, which would otherwise be taken for an option.
-pub fn accept_negative_values(command: Command) -> Command {
-    command.mut_args(|arg| {
-        let takes_value = arg.get_long().is_some() && arg.get_action().takes_values();
-        arg.allow_hyphen_values(takes_value)
-    })
-}
-
 impl Options {
     /// Parses keys and values, as in a settings file or an address.
     pub fn from_pairs<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Self> {

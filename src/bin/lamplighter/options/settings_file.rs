@@ -28,6 +28,7 @@ struct Line {
 
 impl SettingsFile {
     /// Checks each line by itself. Paths in it are relative to `path`.
+    #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "a page opens no files"))]
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text)?;
         let lines = table.into_iter().map(|(key, value)| Line {
