@@ -75,7 +75,7 @@ impl SkyLight {
         LinearRgba::from_vec3(self.ambient)
     }
 
-    /// The mean luminance of the horizon, in cd/m², which is the colour of distant haze.
+    /// The typical luminance of the horizon, in cd/m², which is the colour of distant haze.
     pub fn horizon(&self) -> LinearRgba {
         LinearRgba::from_vec3(self.horizon)
     }
@@ -154,7 +154,9 @@ pub(super) fn update(
         grey(from_sky * lift.sqrt() * 1.25 + bounced, 0.2 + 0.5 * overcast) * gain * 1.3 / PI;
     let floor = tint / luminance(tint) * floor;
     let lacking = (1.0 - luminance(ambient) / luminance(floor).max(1e-9)).max(0.0);
-    let glow = glow * gain * 0.25 / PI + floor * 0.1 * lacking;
+    // Twilight lights the ground from one side only, and the rest of the sky must not turn black.
+    let from_sun = luminance(scattered[0]) / luminance(from_sky + on_ground);
+    let glow = glow * gain * 0.25 / PI + floor * 0.1 * (lacking + from_sun).min(1.0);
 
     // Moonlight would make a second day of the sky, where the eye sees it much darker than the ground.
     let night_sky = if lift > 1.0 { 0.4 } else { 1.0 };

@@ -21,7 +21,7 @@ pub(super) struct Slice {
     pub level: f32,
     /// The colour of that light, with a luminance of one.
     pub color: Vec3A,
-    /// The mean of the texels along the horizon.
+    /// The geometric mean of the texels along the horizon, which the glow of twilight cannot swamp.
     pub horizon: Vec3A,
 }
 
@@ -39,12 +39,14 @@ impl Slice {
             let texel = atmosphere.luminance(ray, light);
             let width = bearing(column + 0.5) - bearing(column - 0.5);
             lux += texel * width * (square(row + 0.5).powi(2) - square(row - 0.5).powi(2));
-            horizon += texel * if index / SIDE == 4 { width / PI } else { 0.0 };
+            if index / SIDE == 4 {
+                horizon += (texel + 1e-30).ln() * width / PI;
+            }
             texels.push(texel);
         }
         let level = luminance(lux.into()).max(1e-20);
         texels.iter_mut().for_each(|texel| *texel /= level);
-        Self { texels, level, color: lux / level, horizon: horizon / level }
+        Self { texels, level, color: lux / level, horizon: horizon.exp() / level }
     }
 
     pub fn zenith(&self) -> Vec3A {

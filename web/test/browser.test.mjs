@@ -79,25 +79,33 @@ test("the download is at most 8 MB", () => {
 test("the town is bright at noon, and dark with lit lamps at midnight", async () => {
   const at = (time) => visit(`time=${time}&paused=on&lamp-shadows=off`, picture);
   const [noon, midnight] = [await at("12:00"), await at("0:00")];
-  assert.ok(mean(noon) > 110 && mean(midnight) < 45, `${mean(noon)} and ${mean(midnight)}`);
+  assert.ok(mean(noon) > 110 && mean(noon) > 3 * mean(midnight), `${mean(noon)} and ${mean(midnight)}`);
   assert.ok(colors(midnight).filter((value) => value > 170).length > 200);
 });
 
-test("a city of 10,000 lamps matches the desktop's picture", async () => {
-  // Cars and clouds move in the page, so there are none.
-  const options = { scene: "city", cars: 0, clouds: 0, paused: "on", "lamp-shadows": "off", effects: "off", resolution: 1 };
-  const file = join(scratch, "native.png");
+// Cars and clouds move in the page, so there are none.
+const STILL_CITY = { scene: "city", cars: 0, clouds: 0, paused: "on", "lamp-shadows": "off", effects: "off", resolution: 1 };
+
+function onDesktop(options) {
+  const file = join(scratch, "desktop.png");
   const flags = Object.entries(options).map(([key, value]) => `--${key}=${value}`);
   execFileSync(APP, ["render", "--size=400x400", `--out=${file}`, ...flags]);
-  const [web, native] = [await visit(new URLSearchParams(options), picture), PNG.sync.read(readFileSync(file))];
-  console.log(`${psnr(web, native).toFixed(1)} dB`);
-  assert.ok(psnr(web, native) >= 30 && mean(web) > 15);
+  return PNG.sync.read(readFileSync(file));
+}
+
+test("a city of 10,000 lamps matches the desktop's picture", async () => {
+  const web = await visit(new URLSearchParams(STILL_CITY), picture);
+  const likeness = psnr(web, onDesktop(STILL_CITY));
+  console.log(`${likeness.toFixed(1)} dB`);
+  assert.ok(likeness >= 30 && mean(web) > 15);
 });
 
-test("lamp light stops at walls", async () => {
-  const view = "time=0:00&paused=on&eye=44,34,20&at=26,0,8&resolution=0.5";
-  const [off, on] = [await visit(`${view}&lamp-shadows=off`, picture), await visit(view, picture)];
-  assert.ok(mean(on) < 0.98 * mean(off), `${mean(on)} and ${mean(off)}`);
+test("lamp light stops at walls, as on the desktop", async () => {
+  const street = { ...STILL_CITY, lamps: 100, eye: "3,30,40", at: "0,0,0" };
+  const shadowed = { ...street, "lamp-shadows": "on" };
+  const web = await visit(new URLSearchParams(shadowed), picture);
+  const [on, off] = [shadowed, street].map((options) => psnr(web, onDesktop(options)));
+  assert.ok(on >= 30 && on > off + 3, `${on} dB with shadows and ${off} without`);
 });
 
 test("a drag and a touch orbit, a slider acts, and the canvas follows the window", () =>
