@@ -66,8 +66,8 @@ async function drag(page, from, to) {
 const colors = (png) => png.data.filter((_, index) => index % 4 < 3);
 const mean = (png) => colors(png).reduce((sum, value) => sum + value, 0) / colors(png).length;
 
-function psnr(a, b) {
-  const [ours, theirs] = [colors(a), colors(b)];
+function psnr(a, b, only = () => true) {
+  const [ours, theirs] = [a, b].map((png) => colors(png).filter(only));
   const squares = ours.reduce((sum, value, index) => sum + (value - theirs[index]) ** 2, 0);
   return 10 * Math.log10((255 * 255 * ours.length) / squares);
 }
@@ -104,7 +104,11 @@ test("lamp light stops at walls, as on the desktop", async () => {
   const street = { ...STILL_CITY, lamps: 100, eye: "3,30,40", at: "0,0,0" };
   const shadowed = { ...street, "lamp-shadows": "on" };
   const web = await visit(new URLSearchParams(shadowed), picture);
-  const [on, off] = [shadowed, street].map((options) => psnr(web, onDesktop(options)));
+  const desktop = [shadowed, street].map(onDesktop);
+  // Most of the picture is the same either way, so only what the shadows change is compared.
+  const [dark, lit] = desktop.map(colors);
+  const shaded = (_, index) => lit[index] - dark[index] > 8;
+  const [on, off] = desktop.map((picture) => psnr(web, picture, shaded));
   assert.ok(on >= 30 && on > off + 3, `${on} dB with shadows and ${off} without`);
 });
 
