@@ -12,7 +12,7 @@
 }
 #import bevy_lamplighter::{
     bevy_lights::{back_of, clustered_luminance, front_of},
-    lamps::{arrival, heat_color, lamp_luminance},
+    lamps::{arrival, heat_color, luminance_beside},
     lighting::plain_luminance,
     surface::new_surface,
     tables::{frame, lists_at, next_lamp},
@@ -32,7 +32,8 @@ fn layered_luminance(surface: lighting::LightingInput) -> vec3<f32> {
     for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
         var lists = lists_at(input.P, levels);
         while lists.x != 0u {
-            let light = arrival(next_lamp(&lists), input.P, base.N);
+            let lamp = next_lamp(&lists);
+            let light = arrival(lamp, input.P, base.N);
             var angles = lighting::derive_lighting_input(base.N, input.V, light.direction);
 #ifdef STANDARD_MATERIAL_ANISOTROPY
             let gloss = lighting::specular_anisotropy(&input, &angles, light.direction, base.roughness, 1.0);
@@ -44,9 +45,9 @@ fn layered_luminance(surface: lighting::LightingInput) -> vec3<f32> {
             var on_coat = lighting::derive_lighting_input(input.layers[1].N, input.V, light.direction);
             let coat = lighting::specular_clearcoat(&input, &on_coat, input.clearcoat_strength, input.layers[1].roughness, 1.0);
             let under = 1.0 - coat.x;
-            sum += light.lux * ((matte + gloss * under) * under * angles.NdotL + coat.y * on_coat.NdotL);
+            sum += light.lux * lamp.kept * ((matte + gloss * under) * under * angles.NdotL + coat.y * on_coat.NdotL);
 #else
-            sum += light.lux * (matte + gloss) * angles.NdotL;
+            sum += light.lux * lamp.kept * (matte + gloss) * angles.NdotL;
 #endif
         }
     }
@@ -62,7 +63,8 @@ fn lamps_for_stand_ins(in: PbrInput) -> vec3<f32> {
     var sum = layered_luminance(front);
 #else
     let head_on = mix(front.F0_dielectric, front.F0_metallic, front.metallic);
-    var sum = lamp_luminance(new_surface(front.P, in.N, in.V, front.diffuse_color, head_on, in.material.perceptual_roughness));
+    let surface = new_surface(front.P, in.N, in.V, front.diffuse_color, head_on, in.material.perceptual_roughness);
+    var sum = luminance_beside(surface, true);
 #endif
 #ifdef STANDARD_MATERIAL_DIFFUSE_TRANSMISSION
     sum += layered_luminance(back_of(in));

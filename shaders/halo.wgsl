@@ -1,11 +1,7 @@
 // Halos around lamps, and beams in haze. Each lamp has one triangle for each, placed here from its
 // record. A halo never shrinks below a few pixels, so distant lamps are steady points of light.
 
-#import bevy_pbr::{
-    mesh_functions::get_tag,
-    mesh_view_bindings::view,
-    pbr_functions::calculate_view,
-}
+#import bevy_pbr::{mesh_functions::get_tag, mesh_view_bindings::view}
 #import bevy_lamplighter::{
     constants::FRAME_TEXELS,
     lamps::beam_share,
@@ -84,7 +80,9 @@ fn vertex(in: Vertex) -> Varyings {
     let slot = get_tag(in.instance) + 2u * u32(in.role.x);
     let lamp = load_lamp(min(slot, frame().records_end));
     let light = lamp.candela * frame().lamp_gain * view.exposure;
-    let to_eye = calculate_view(vec4(lamp.position, 1.0), view.clip_from_view[3][3] == 1.0);
+    // Given a branch on a uniform here, Mesa 22 compiles the shader anew for each frame, and leaks it.
+    let orthographic = view.clip_from_view[3][3];
+    let to_eye = normalize(mix(view.world_position - lamp.position, view.world_from_view[2].xyz, orthographic));
 
     var out: Varyings;
     if in.role.z == 0.0 {

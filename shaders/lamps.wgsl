@@ -63,7 +63,7 @@ fn arrival(lamp: Lamp, position: vec3<f32>, normal: vec3<f32>) -> Arrival {
     let inverse = inverseSqrt(squared);
     let reach = squared * lamp.inverse_range_squared;
     let window = saturate(1.0 - reach * reach) * inverse;
-    var share = window * window * beam_share(lamp, to_lamp * inverse) * lamp.kept;
+    var share = window * window * beam_share(lamp, to_lamp * inverse);
 #ifndef NO_LAMP_SHADOWS
     if share > 0.0 {
         share *= lamp_visibility(lamp, to_lamp, squared * inverse, normal);
@@ -87,12 +87,18 @@ fn lamp_illuminance(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
 
 // The cd/m² that a surface reflects of the lamps towards the eye.
 fn lamp_luminance(surface: Surface) -> vec3<f32> {
+    return luminance_beside(surface, false);
+}
+
+// The same. A shader that adds Bevy's lights leaves out what the lamps have lent to those.
+fn luminance_beside(surface: Surface, bevy_lights: bool) -> vec3<f32> {
     var sum = vec3(0.0);
     for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
         var lists = lists_at(surface.position, levels);
         while lists.x != 0u {
-            let light = arrival(next_lamp(&lists), surface.position, surface.normal);
-            sum += light.lux * reflected(surface, light.direction);
+            let lamp = next_lamp(&lists);
+            let light = arrival(lamp, surface.position, surface.normal);
+            sum += light.lux * select(1.0, lamp.kept, bevy_lights) * reflected(surface, light.direction);
         }
     }
     return sum * frame().lamp_gain;

@@ -13,7 +13,7 @@
 }
 #import bevy_lamplighter::{
     bevy_lights::{cluster_of, clustered_luminance, front_of, view_depth},
-    lamps::lamp_luminance,
+    lamps::luminance_beside,
     surface::{new_surface, reflected},
 }
 #ifdef ENVIRONMENT_MAP
@@ -54,5 +54,5 @@ fn plain_luminance(in: PbrInput) -> vec3<f32> {
 #ifndef NO_HOST_LIGHTS
     sum += clustered_luminance(in, input, false);
 #endif
-    return sum + lamp_luminance(surface);
+    return sum + luminance_beside(surface, true);
 }

@@ -10,6 +10,7 @@ pub mod prop;
 pub mod shape;
 pub mod sky;
 
+mod assets;
 mod inherited;
 mod noise;
 mod overlay;

@@ -13,6 +13,7 @@ use crate::problem::Problems;
 /// The plugin's work, in the order that it runs. All but `Clock` and `Dim` are in `PostUpdate`, so
 /// whatever you change in `Update` shows in the same frame.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum LamplighterSystems {
     /// In `PreUpdate`: advances the clock and triggers its events.
     Clock,

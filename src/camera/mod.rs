@@ -4,7 +4,7 @@ mod apply;
 mod lens;
 mod viewpoint;
 
-use bevy::{camera::visibility::RenderLayers, prelude::*};
+use bevy::prelude::*;
 
 pub use lens::{Aspect, Lens, Optics};
 pub use viewpoint::Viewpoint;
@@ -29,11 +29,4 @@ impl Plugin for LensPlugin {
             ),
         );
     }
-}
-
-/// Every layer that one of these cameras sees, for what must show in all of them.
-pub(crate) fn all_layers<'a>(
-    cameras: impl Iterator<Item = Option<&'a RenderLayers>>,
-) -> RenderLayers {
-    cameras.flatten().fold(RenderLayers::default(), |all, layers| all.union(layers))
 }

@@ -36,6 +36,13 @@ pub(super) fn advance(
     mut clock: ResMut<WorldClock>,
     mut stretch: Local<Option<Stretch>>,
 ) {
+    // A clock that is new or loaded chooses where the game begins; nothing is passed on the way.
+    if clock.unannounced.0.is_none() {
+        if clock.pace == Pace::SystemClock && !clock.paused {
+            clock.follow_system(&site);
+        }
+        clock.unannounced.0 = Some(0);
+    }
     let nanos = time.delta().as_nanos() as u64;
     if nanos == 0 {
         return;
@@ -52,10 +59,7 @@ pub(super) fn advance(
             Pace::DayAndNight { day, night } => {
                 clock.run_day_and_night(left, [night, day], &site, &mut stretch);
             }
-            Pace::SystemClock => {
-                let now = Timestamp::now().as_microsecond() + site.offset();
-                clock.move_to(now.clamp(EARLIEST, LATEST), 0);
-            }
+            Pace::SystemClock => clock.follow_system(&site),
         }
     }
     clock.rate = (clock.attos() - before) as f64 / (nanos as f64 * 1e9);
@@ -67,6 +71,11 @@ pub(super) fn advance(
 impl WorldClock {
     fn attos(&self) -> i128 {
         i128::from(self.now) * ATTOS_PER_MICRO + i128::from(self.carry)
+    }
+
+    fn follow_system(&mut self, site: &Site) {
+        let now = Timestamp::now().as_microsecond() + site.offset();
+        self.move_to(now.clamp(EARLIEST, LATEST), 0);
     }
 
     /// The rate at which `world` passes in `seconds` of play, at the clock's speed.

@@ -71,11 +71,9 @@ pub(super) fn announce(
     site: Res<LastGood<Site>>,
     alarms: Query<(Entity, &Alarm)>,
     mut problems: ResMut<Problems>,
-    mut started: Local<bool>,
 ) {
-    let way = std::mem::take(&mut clock.bypass_change_detection().unannounced.0);
-    // Setting the clock at start-up chooses where the game begins; nothing is passed on the way.
-    if !std::mem::replace(&mut *started, true) || way <= 0 {
+    let way = clock.bypass_change_detection().unannounced.0.replace(0).unwrap_or(0);
+    if way <= 0 {
         return;
     }
     let (from, to) = (clock.now - way.min(LONGEST_JUMP), clock.now);

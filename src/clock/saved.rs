@@ -8,8 +8,8 @@ use crate::problem::{InvalidValue, require};
 
 const VERSION: u32 = 1;
 
+/// Unknown fields are let through, so that a later version is refused for its version.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub(super) struct SavedClock {
     version: u32,
     time: DateTime,

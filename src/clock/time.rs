@@ -80,8 +80,15 @@ pub(super) struct Glide {
 }
 
 /// How far the clock has moved since its events were last triggered. No part of the saved state.
-#[derive(Clone, Copy, Debug, Default, Reflect)]
-pub(super) struct Unannounced(pub Micros);
+/// It is `None` until the clock first runs in an app: what was done to it before is not passed.
+#[derive(Debug, Default)]
+pub(super) struct Unannounced(pub Option<Micros>);
+
+impl Clone for Unannounced {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+}
 
 impl PartialEq for Unannounced {
     fn eq(&self, _: &Self) -> bool {
@@ -122,6 +129,7 @@ pub struct WorldClock {
     pub(super) run_start: Micros,
     /// World seconds per second of play in the last step.
     pub(super) rate: f64,
+    #[reflect(ignore)]
     pub(super) unannounced: Unannounced,
 }
 
@@ -148,7 +156,7 @@ impl WorldClock {
     pub fn new(time: DateTime) -> Result<Self, InvalidValue> {
         let mut clock = Self::default();
         clock.set_date_time(time)?;
-        Ok(Self { unannounced: default(), ..clock })
+        Ok(clock)
     }
 
     /// The date and time on the site's wall clock.
@@ -287,7 +295,7 @@ impl WorldClock {
     }
 
     pub(super) fn move_to(&mut self, time: Micros, carry: u64) {
-        self.unannounced.0 += time - self.now;
+        self.unannounced.0 = self.unannounced.0.map(|way| way + time - self.now);
         (self.now, self.carry) = (time, carry);
     }
 }

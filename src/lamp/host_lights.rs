@@ -11,7 +11,8 @@ use crate::{
 };
 
 /// Replaces each `PointLight` and `SpotLight` on and below this entity by a [`Lamp`] that is as
-/// bright at night, also in a scene that loads later. A [`Switch`] on this entity is given to them.
+/// bright at night, also in a scene that loads later. They follow a [`Switch`] on this entity, unless
+/// they have their own.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 pub struct LightsAsLamps;
@@ -20,18 +21,20 @@ pub(super) fn plugin(app: &mut App) {
     app.register_type::<LightsAsLamps>()
         .add_plugins(inherited::plugin::<LightsAsLamps>)
         .add_plugins((Overlay::<PointLight>::plugin, Overlay::<SpotLight>::plugin))
-        .add_systems(PostUpdate, convert.in_set(LamplighterSystems::Build))
+        .add_systems(PostUpdate, (convert, pass_switches_down).chain().in_set(LamplighterSystems::Build))
         .add_systems(Last, switch.in_set(LamplighterSystems::Dim));
 }
 
+/// On a lamp that was a light, and had no switch of its own.
+#[derive(Component)]
+struct Converted;
+
 fn convert(
     mut commands: Commands,
-    lights: Query<(Entity, AnyOf<(&PointLight, &SpotLight)>), With<Under<LightsAsLamps>>>,
-    roots: Query<Option<&Switch>, With<LightsAsLamps>>,
-    parents: Query<&ChildOf>,
+    lights: Query<(Entity, AnyOf<(&PointLight, &SpotLight)>, Has<Switch>), With<Under<LightsAsLamps>>>,
     gains: Gains,
 ) {
-    for (entity, light) in &lights {
+    for (entity, light, has_switch) in &lights {
         let (lumens, color, range, beam) = match light {
             (_, Some(spot)) => {
                 let outer = spot.outer_angle.min(std::f32::consts::FRAC_PI_2);
@@ -42,10 +45,24 @@ fn convert(
             (None, None) => continue,
         };
         let lamp = Lamp { color, beam, ..Lamp::new(lumens / gains.lamps_at_night(), range) };
-        let switch =
-            parents.iter_ancestors(entity).find_map(|above| roots.get(above).ok()).flatten();
-        let switch = Switch { seed: None, ..switch.copied().unwrap_or_default() };
-        commands.entity(entity).remove::<(PointLight, SpotLight)>().insert_if_new((lamp, switch));
+        let mut light = commands.entity(entity);
+        light.remove::<(PointLight, SpotLight)>().insert_if_new(lamp).insert_if(Converted, || !has_switch);
+    }
+}
+
+fn pass_switches_down(
+    roots: Query<(Entity, Ref<Switch>), (With<LightsAsLamps>, Without<Converted>)>,
+    children: Query<&Children>,
+    new: Query<(), Added<Converted>>,
+    mut lamps: Query<(Ref<Converted>, &mut Switch)>,
+) {
+    for (root, switch) in roots.iter().filter(|(_, it)| it.is_changed() || !new.is_empty()) {
+        let mut below = lamps.iter_many_mut(children.iter_descendants(root));
+        while let Some((converted, mut own)) = below.fetch_next() {
+            if switch.is_changed() || converted.is_added() {
+                *own = Switch { seed: own.seed, ..*switch };
+            }
+        }
     }
 }
 

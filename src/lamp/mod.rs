@@ -2,6 +2,7 @@
 
 mod board;
 mod diagnostics;
+mod disabling;
 mod emitter;
 mod host_lights;
 mod index;
@@ -54,6 +55,8 @@ impl Plugin for LampPlugin {
             .add_observer(wiring::unwire)
             .add_observer(placing::remove_lamp)
             .add_observer(set::remove_set)
+.add_observer(disabling::put_out)
+.add_observer(disabling::bring_back)
             .add_systems(
                 PostUpdate,
                 (

@@ -1,6 +1,6 @@
 //! Keeps the store in step with `Lamp` entities.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
     Lamp, LampStore, Wiring,
@@ -35,7 +35,7 @@ struct Entry {
 }
 
 impl Placed {
-    fn remove(&mut self, store: &mut LampStore) {
+    pub fn remove(&mut self, store: &mut LampStore) {
         if let Some(Entry { slot, cover, motion }) = self.entry.take() {
             store.remove(slot, cover, motion);
         }
@@ -112,7 +112,7 @@ pub(super) fn place_lamps(
 
 pub(super) fn remove_lamp(
     removed: On<Remove, (Lamp, Placed)>,
-    mut lamps: Query<&mut Placed>,
+    mut lamps: Query<&mut Placed, Allow<Disabled>>,
     mut store: ResMut<LampStore>,
 ) {
     if let Ok(mut placed) = lamps.get_mut(removed.entity) {

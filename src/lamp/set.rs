@@ -1,6 +1,6 @@
 //! Fixed lamps in bulk.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
     Lamp, LampStore, Switch, placing::ObeysVisibility, record::Record, switch::seed_at, table::Span,
@@ -103,7 +103,7 @@ pub(super) struct PlacedSet {
 }
 
 impl PlacedSet {
-    fn remove(self, store: &mut LampStore) {
+    pub fn remove(self, store: &mut LampStore) {
         store.remove_all(self.slots);
         self.banks.into_iter().for_each(|bank| store.board.disconnect(bank, &mut store.words));
     }
@@ -147,7 +147,7 @@ pub(super) fn place_sets(
 
 pub(super) fn remove_set(
     removed: On<Remove, (LampSet, PlacedSet)>,
-    mut sets: Query<&mut PlacedSet>,
+    mut sets: Query<&mut PlacedSet, Allow<Disabled>>,
     mut store: ResMut<LampStore>,
 ) {
     if let Ok(mut placed) = sets.get_mut(removed.entity) {

@@ -16,9 +16,8 @@ use super::{
     shadow::clearance,
 };
 use crate::{
-    camera::all_layers,
     clock::Gains,
-    scenery::Scenery,
+    scenery::{Scenery, all_layers},
     schedule::{LamplighterSystems, has_renderer},
 };
 
@@ -126,13 +125,15 @@ fn assign(
     time: Res<Time<Real>>,
     mut pools: Local<[Pool; 2]>,
 ) {
-    let room =
-        limits.filter(|limits| !limits.supports_storage_buffers).map_or(usize::MAX, |limits| {
-            limits.max_uniform_buffer_clusterable_objects.saturating_sub(host_lights.count())
-        });
-    let casters =
-        if shadows.blockers.is_empty() { 0 } else { shadow_settings.shadow_maps.min(room) };
-    let plain = if untouched.is_empty() { 0 } else { settings.budget.min(room - casters) };
+    let webgl2 = limits.filter(|limits| !limits.supports_storage_buffers);
+    let room = webgl2.as_ref().map_or(usize::MAX, |limits| {
+        limits.max_uniform_buffer_clusterable_objects.saturating_sub(host_lights.count())
+    });
+    // On WebGL2 Bevy has one shadow map for point lights, and none for spots beside the sun's. A
+    // lamp that was lent to a light without one would shine through walls.
+    let can_cast = webgl2.is_none() && !shadows.blockers.is_empty();
+    let casters = if can_cast { shadow_settings.shadow_maps } else { 0 };
+    let plain = if untouched.is_empty() { 0 } else { settings.budget.min(room) };
     let step = (time.delta_secs() / FADE).clamp(1e-3, 1.0);
 
     let lent_before: Vec<_> = pools[1].members.keys().copied().collect();

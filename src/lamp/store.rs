@@ -156,6 +156,16 @@ impl LampStore {
         }
     }
 
+    /// Starts keeping what a renderer needs, for textures of `capacity` texels.
+    pub fn upload_up_to(&mut self, capacity: u32, is_software: bool) {
+        self.records.table.upload_up_to(capacity);
+        self.words.upload_up_to(capacity);
+        // Pixels are so dear there that nearly every moving chunk is worth a grid.
+        if is_software {
+            self.moving.plain_below = 3.0;
+        }
+    }
+
     /// Queues everything for upload again, for a GPU that has lost it.
     pub fn rewrite(&mut self) {
         self.records.touch_all();

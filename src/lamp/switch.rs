@@ -146,7 +146,8 @@ impl Switch {
         self.rule = Rule::Off;
     }
 
-    /// Whether its rule has it on at any given time, apart from the [`LampOverride`].
+    /// Whether its rule has it on at any given time, apart from the [`LampOverride`]. The stagger
+    /// goes by the seed, so ask the entity's own switch, which has one from its first frame.
     pub fn is_on_at(&self, clock: &WorldClock, daylight: &Daylight) -> bool {
         let bucket = bucket(self.seed.unwrap_or_default());
         self.validate().is_ok() && self.warmth(bucket, clock, daylight).is_some()

@@ -1,6 +1,6 @@
 //! Connects each entity's `Switch` to the switchboard.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{Channel, LampOverride, LampStore, Switch, switch::seed_at};
 use crate::{
@@ -45,7 +45,7 @@ pub(super) fn has_new_channels(store: Res<LampStore>) -> bool {
 
 pub(super) fn unwire(
     removed: On<Remove, (Switch, Wiring)>,
-    mut wirings: Query<&mut Wiring>,
+    mut wirings: Query<&mut Wiring, Allow<Disabled>>,
     mut store: ResMut<LampStore>,
 ) {
     let LampStore { board, words, .. } = &mut *store;

@@ -16,7 +16,7 @@ use bevy::{
 };
 
 use super::{
-    gpu::{Frame, GpuTables},
+    gpu::{Frame, GpuTables, has_frame_uniform},
     upload::{self, Rebind, Sizes},
 };
 use crate::{lamp::SeesLamps, schedule::has_renderer};
@@ -24,7 +24,7 @@ use crate::{lamp::SeesLamps, schedule::has_renderer};
 /// The bindings that `shaders/tables.wgsl` declares: three textures and, where there is room for
 /// it, a uniform.
 fn bindings(device: &RenderDevice) -> std::ops::Range<u32> {
-    200..if device.limits().max_storage_buffers_per_shader_stage >= 3 { 204 } else { 203 }
+    200..if has_frame_uniform(device) { 204 } else { 203 }
 }
 
 /// Your own material `M`, with the lamp tables at bindings 200 to 203 of its group.

@@ -3,12 +3,13 @@
 use bevy::{
     ecs::entity::EntityHashSet,
     material::OpaqueRendererMethod,
-    platform::collections::{HashMap, HashSet},
+    platform::collections::HashMap,
     prelude::*,
 };
 
 use super::{ExtendedStandardMaterial, LampExtension};
 use crate::{
+    assets::{Shared, edited},
     inherited::{self, Under},
     lamp::{LampStore, Wiring},
     schedule::LamplighterSystems,
@@ -30,15 +31,6 @@ pub(super) fn plugin(app: &mut App) {
         PostUpdate,
         (assign, refresh).chain().in_set(Derive).in_set(LamplighterSystems::Materials),
     );
-}
-
-/// The assets that were added or changed.
-pub(super) fn edited<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> HashSet<AssetId<A>> {
-    let ids = events.read().filter_map(|event| match *event {
-        AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(id),
-        _ => None,
-    });
-    ids.collect()
 }
 
 /// On a mesh that has a copy.
@@ -89,6 +81,8 @@ fn assign(
     mut plain: ResMut<Assets<StandardMaterial>>,
     mut extended: ResMut<Assets<ExtendedStandardMaterial>>,
     mut copies: ResMut<Copies>,
+    mut shared_plain: Local<Shared<Recipe, StandardMaterial>>,
+    mut shared_extended: Local<Shared<Recipe, ExtendedStandardMaterial>>,
     mut due: Local<EntityHashSet>,
 ) {
     due.extend(changed.iter().chain(released.read()));
@@ -126,23 +120,12 @@ fn assign(
         }
         // `refresh` fills a new copy in.
         let copy = if is_extended {
-            let shared = if let Some(Duplicate::Extended(id)) = known {
-                extended.get_strong_handle(id)
-            } else {
-                None
-            };
-            let handle =
-                shared.unwrap_or_else(|| extended.add(ExtendedStandardMaterial::default()));
+            let handle = shared_extended.get_or_add(recipe, || extended.add(ExtendedStandardMaterial::default()));
             let copy = Duplicate::Extended(handle.id());
             mesh.try_remove::<Standard>().try_insert(MeshMaterial3d(handle));
             copy
         } else {
-            let shared = if let Some(Duplicate::Plain(id)) = known {
-                plain.get_strong_handle(id)
-            } else {
-                None
-            };
-            let handle = shared.unwrap_or_else(|| plain.add(StandardMaterial::default()));
+            let handle = shared_plain.get_or_add(recipe, || plain.add(StandardMaterial::default()));
             let copy = Duplicate::Plain(handle.id());
             mesh.try_remove::<MeshMaterial3d<ExtendedStandardMaterial>>()
                 .try_insert(MeshMaterial3d(handle));

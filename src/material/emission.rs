@@ -2,8 +2,8 @@
 
 use bevy::{mesh::MeshTag, prelude::*};
 
-use super::{LampMaterial, constants::VARIED_BIT, derived::edited};
-use crate::lamp::{LampStore, Wiring};
+use super::{LampMaterial, constants::VARIED_BIT};
+use crate::{assets::edited, lamp::{LampStore, Wiring}};
 
 pub(super) fn tag_meshes(
     mut commands: Commands,

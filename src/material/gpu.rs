@@ -27,6 +27,11 @@ pub(super) struct Frame {
     pub shadows: UVec2,
 }
 
+/// Whether [`Frame`] has a uniform of its own. Otherwise it is at the start of the records.
+pub(super) fn has_frame_uniform(device: &RenderDevice) -> bool {
+    device.limits().max_storage_buffers_per_shader_stage >= 3
+}
+
 #[derive(Resource)]
 pub struct GpuTables {
     frame: Buffer,
@@ -127,8 +132,12 @@ impl GpuTables {
 
     pub(super) fn set_frame(&self, world: &World, frame: &Frame) {
         let mut bytes = encase::UniformBuffer::new(Vec::new());
-        if bytes.write(frame).is_ok() {
+        if bytes.write(frame).is_err() {
+            return;
+        }
+        if has_frame_uniform(world.resource()) {
             world.resource::<RenderQueue>().write_buffer(&self.frame, 0, bytes.as_ref());
+        } else {
             let texels: Vec<[u32; 4]> =
                 bytes.as_ref().chunks(16).map(bytemuck::pod_read_unaligned).collect();
             self.write(world, 0, vec![Patch { start: 0, texels }]);

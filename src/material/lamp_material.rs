@@ -2,7 +2,7 @@
 
 use bevy::{math::Affine2, prelude::*, render::render_resource::FrontFace};
 
-use crate::problem::{InvalidValue, Problems, require};
+use crate::{assets::edited, problem::{InvalidValue, Problems, require}};
 
 /// The fastest way to be lit by every lamp, as well as by the sun, the sky and the game's own lights.
 ///
@@ -124,7 +124,7 @@ pub(super) fn check(
     mut problems: ResMut<Problems>,
 ) {
     for material in
-        super::derived::edited(&mut events).into_iter().filter_map(|id| materials.get(id))
+        edited(&mut events).into_iter().filter_map(|id| materials.get(id))
     {
         problems.check(material.validate());
     }

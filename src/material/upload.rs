@@ -10,9 +10,8 @@ use super::{
     gpu::{Frame, GpuTables},
 };
 use crate::{
-    clock::{Adaptation, Daylight, ExposureScale},
+    clock::{Daylight, Gains},
     lamp::{LampStore, Shadows, require_store},
-    problem::LastGood,
     shaders::{self, wgsl},
 };
 
@@ -54,12 +53,7 @@ impl Plugin for UploadPlugin {
         world.insert_resource(Sizes { width, heights: [1; 3] });
 
         let is_software = super::features::is_software(world.resource());
-        let LampStore { records, words, moving, .. } = &mut *world.resource_mut::<LampStore>();
-        if is_software {
-            moving.plain_below = 3.0;
-        }
-        records.table.upload_up_to(capacity);
-        words.upload_up_to(capacity);
+        world.resource_mut::<LampStore>().upload_up_to(capacity, is_software);
         let tiles = &mut world.resource_mut::<Shadows>().tiles;
         tiles.table.upload_up_to(capacity);
         tiles.device_capacity = tiles.device_capacity.min(capacity);
@@ -96,7 +90,9 @@ fn upload(world: &mut World) {
         tables.write(render, 0, store.records.take_patches());
         tables.write(render, 1, store.words.take_patches());
         tables.write(render, 2, main.resource_mut::<Shadows>().tiles.table.take_patches());
-        tables.set_frame(render, &frame(&main));
+        if let Ok(frame) = main.run_system_cached(frame) {
+ tables.set_frame(render, &frame);
+}
         render.insert_resource(tables);
     });
 }
@@ -104,15 +100,13 @@ fn upload(world: &mut World) {
 #[derive(Resource)]
 struct Uploaded;
 
-fn frame(world: &World) -> Frame {
-    let (store, daylight) = (world.resource::<LampStore>(), world.resource::<Daylight>());
+fn frame(store: Res<LampStore>, shadows: Res<Shadows>, daylight: Res<Daylight>, gains: Gains) -> Frame {
     let [fixed, moving] = [&store.fixed.directory, &store.moving.directory]
         .map(|directory| uvec4(directory.span.start, directory.span.len, directory.shift(), 0));
-    let shadows = world.resource::<Shadows>().tiles.directory;
+    let shadows = shadows.tiles.directory;
     Frame {
         sun: daylight.sun().direction,
-        lamp_gain: world.resource::<LastGood<Adaptation>>().lamp_gain(daylight)
-            * world.resource::<ExposureScale>().0,
+        lamp_gain: gains.lamps(),
         fixed,
         moving,
         levels: store.lit_levels(),

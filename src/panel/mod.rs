@@ -7,12 +7,14 @@ mod lens;
 mod place;
 mod sky;
 mod time;
+mod typed_time;
 mod view;
 mod widgets;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
 
+pub use typed_time::time_of_day;
 pub use widgets::{choice, slider, vector};
 
 use crate::{

@@ -3,7 +3,7 @@
 use bevy_egui::egui;
 use jiff::civil::Date;
 
-use super::{PanelSections, widgets::slider};
+use super::{PanelSections, time_of_day, widgets::slider};
 use crate::clock::Pace;
 
 /// The slider stops short of 24:00, which is the next day's 00:00.
@@ -72,6 +72,5 @@ pub(super) fn show_hour(hour: f64, _: std::ops::RangeInclusive<usize>) -> String
 }
 
 pub(super) fn read_hour(text: &str) -> Option<f64> {
-    let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
-    Some(hours.trim().parse::<f64>().ok()? + minutes.trim().parse::<f64>().ok()? / 60.0)
+    time_of_day(text).map(|time| time.as_secs_f64() / 3600.0)
 }

@@ -21,7 +21,7 @@ pub struct PropPlugin;
 impl Plugin for PropPlugin {
     fn build(&self, app: &mut App) {
         schedule::configure(app);
-        app.register_type::<(LampPost, Car)>()
+        app.register_type::<(LampPost, Car, parts::IsPart)>()
             .init_resource::<parts::Paints>()
             .add_observer(parts::dismantle::<LampPost>)
             .add_observer(parts::dismantle::<Car>)

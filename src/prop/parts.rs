@@ -1,10 +1,11 @@
 //! Turning a prop's list of parts into child entities.
 
 use bevy::{
-    ecs::component::Mutable, light::NotShadowCaster, platform::collections::HashMap, prelude::*,
+    ecs::component::Mutable, light::NotShadowCaster, prelude::*,
 };
 
 use crate::{
+    assets::Shared,
     lamp::{Lamp, Switch, first_seed},
     material::LampMaterial,
     problem::{InvalidValue, Problems},
@@ -54,12 +55,14 @@ impl Part {
     }
 }
 
-#[derive(Component)]
+/// Reflected, so that a prop that is saved in a scene finds its parts again.
+#[derive(Component, Reflect)]
+#[reflect(Component)]
 pub(super) struct IsPart;
 
 /// The materials in use, by their numbers, so that equal parts share one.
 #[derive(Resource, Default)]
-pub(super) struct Paints(HashMap<[u32; 7], AssetId<LampMaterial>>);
+pub(super) struct Paints(Shared<[u32; 7], LampMaterial>);
 
 impl Paints {
     fn get(&mut self, part: &Part, materials: &mut Assets<LampMaterial>) -> Handle<LampMaterial> {
@@ -69,15 +72,7 @@ impl Paints {
             material.emissive.to_f32_array_no_alpha(),
         );
         let key = [r, g, b, x, y, z, part.roughness].map(f32::to_bits);
-        let shared = self.0.get(&key).and_then(|&id| materials.get_strong_handle(id));
-        shared.unwrap_or_else(|| {
-            if self.0.len() > 2 * materials.len() {
-                self.0.retain(|_, id| materials.contains(*id));
-            }
-            let handle = materials.add(material);
-            self.0.insert(key, handle.id());
-            handle
-        })
+        self.0.get_or_add(key, || materials.add(material))
     }
 }
 

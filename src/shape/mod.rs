@@ -7,13 +7,13 @@ mod sphere_uv;
 use bevy::{
     asset::RenderAssetUsages,
     mesh::{Indices, PrimitiveTopology},
-    platform::collections::HashMap,
     prelude::*,
 };
 
 pub use sphere::Polyhedron;
 
 use crate::{
+    assets::Shared,
     problem::{InvalidValue, Problems, require},
     schedule::{self, LamplighterSystems},
 };
@@ -100,15 +100,13 @@ fn build_meshes(
     shapes: Query<(Entity, &Shape), Changed<Shape>>,
     mut meshes: ResMut<Assets<Mesh>>,
     mut problems: ResMut<Problems>,
-    // Ids do not keep a mesh alive, and there are few distinct shapes.
-    mut built: Local<HashMap<Shape, AssetId<Mesh>>>,
+    mut built: Local<Shared<Shape, Mesh>>,
 ) {
     for (entity, shape) in &shapes {
-        let shared = built.get(shape).and_then(|&id| meshes.get_strong_handle(id));
-        if let Some(mesh) =
-            shared.or_else(|| problems.check(shape.mesh()).map(|new| meshes.add(new)))
-        {
-            built.insert(*shape, mesh.id());
+        let mesh = built.get(shape).or_else(|| {
+            problems.check(shape.mesh()).map(|new| built.insert(*shape, meshes.add(new)))
+        });
+        if let Some(mesh) = mesh {
             commands.entity(entity).try_insert(Mesh3d(mesh));
         }
     }

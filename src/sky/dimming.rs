@@ -68,7 +68,7 @@ where
 
 /// The game's ambient light, giving way to the night's floor.
 fn dim_ambient(color: Color, brightness: f32, sky: &SkyLight) -> Vec3 {
-    sky.sky.floor.lerp(color.to_linear().to_vec3() * brightness, sky.dimming())
+    sky.floor.lerp(color.to_linear().to_vec3() * brightness, sky.dimming())
 }
 
 fn split(light: Vec3) -> (Color, f32) {

@@ -20,10 +20,9 @@ use super::{
     table::{SIDE, SkyTable},
 };
 use crate::{
-    camera::all_layers,
     clock::{Daylight, WorldClock},
     problem::LastGood,
-    scenery::Scenery,
+    scenery::{Scenery, all_layers},
     schedule::LamplighterSystems,
     shaders::{Wgsl, wgsl},
 };
@@ -177,7 +176,7 @@ fn paint(
         *painted_for = Some((elevations, **look));
     }
 
-    let colors = &light.sky;
+    let colors = &light.colors;
     let is_sunlit = daylight.sun().elevation > Daylight::DUSK;
     let sky = SkyUniform {
         from_equatorial: Mat3::from_quat(daylight.stars()),

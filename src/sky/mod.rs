@@ -3,10 +3,12 @@
 mod atmosphere;
 mod cameras;
 mod clouds;
+mod colors;
 mod dimming;
 mod dome;
 mod light;
 mod look;
+mod natural;
 mod stars;
 mod steady;
 mod sun;
@@ -86,4 +88,9 @@ struct Lit;
 
 fn luminance(color: Vec3) -> f32 {
     LinearRgba::from_vec3(color).luminance()
+}
+
+/// A colour, faded by `share` towards the grey that is as bright.
+fn grey(color: Vec3, share: f32) -> Vec3 {
+    color.lerp(Vec3::splat(luminance(color)), share)
 }

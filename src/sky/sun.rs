@@ -9,11 +9,11 @@ use bevy::{
 
 use super::{
     SkyLight, Undimmed,
-    light::{FULL_MOON_LUX, NIGHT_TINT, SUN_LUX, moon_brightness},
+    natural::{SUN_LUX, moonlight},
     steady::Steadiness,
 };
 use crate::{
-    camera::all_layers,
+    scenery::all_layers,
     clock::{Adaptation, Daylight},
     noise::smoothstep,
     problem::LastGood,
@@ -124,17 +124,16 @@ pub(super) fn drive(
 /// Bevy's atmosphere does its own tinting, and needs the sun below the horizon to make twilight.
 /// Returns the direction, the lux and whether the light is the sun.
 fn from_space(daylight: &Daylight, sky: &SkyLight, adaptation: Adaptation) -> (Vec3, Vec3, bool) {
-    const HANDOVER: f32 = -9f32.to_radians();
+    const LAST_TWILIGHT: f32 = -9f32.to_radians();
     let (sun, moon) = (daylight.sun(), daylight.moon());
-    if sun.elevation > HANDOVER {
-        let fade = smoothstep(HANDOVER, Daylight::DUSK, sun.elevation);
+    if sun.elevation > LAST_TWILIGHT {
+        let fade = smoothstep(LAST_TWILIGHT, Daylight::DUSK, sun.elevation);
         return (
             sun.direction,
-            Vec3::splat(SUN_LUX * sky.sky.gain.min(4.0 * sky.sky.exposure_scale) * fade),
+            Vec3::splat(SUN_LUX * sky.gain.min(4.0 * sky.exposure_scale) * fade),
             true,
         );
     }
-    let tint = if adaptation == Adaptation::Physical { Vec3::ONE } else { NIGHT_TINT };
-    let fade = smoothstep(HANDOVER, 2.0 * Daylight::DUSK, sun.elevation);
-    (moon.direction, tint * FULL_MOON_LUX * moon_brightness(daylight) * sky.sky.gain * fade, false)
+    let fade = smoothstep(LAST_TWILIGHT, 2.0 * Daylight::DUSK, sun.elevation);
+    (moon.direction, moonlight(daylight, &adaptation.into()) * sky.gain * fade, false)
 }

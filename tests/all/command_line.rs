@@ -131,17 +131,43 @@ fn no_adapter_no_display_and_a_full_disk_each_get_a_clear_message() {
 
     // A limit on the size of files makes a write fail part-way, as a full disk does.
     fs::write(folder.path("out.png"), "earlier").unwrap();
-    let mut limited = std::process::Command::new("sh");
-    limited.args(["-c", "trap '' XFSZ; ulimit -f 2; exec \"$0\" render workbench --out \"$1\""]);
-    fail(
-        limited
-            .arg(env!("CARGO_BIN_EXE_lamplighter"))
-            .arg(folder.path("out.png"))
-            .env("MESA_SHADER_CACHE_DISABLE", "true"),
-        &["cannot write", "out.png"],
-    );
-    assert_eq!(
-        (fs::read_to_string(folder.path("out.png")).unwrap().as_str(), folder.files()),
-        ("earlier", 1)
-    );
+    let earlier = || fs::read_to_string(folder.path("out.png")).unwrap();
+    let save = "render workbench --out out.png";
+    fail(&mut folder.limited("trap '' XFSZ; ulimit -f 2", save), &["cannot write", "out.png"]);
+    assert_eq!((earlier().as_str(), folder.files()), ("earlier", 1));
+    // Left untrapped, the signal ends the app in the middle of the write.
+    assert_eq!(folder.limited("ulimit -c 0; ulimit -f 2", save).status().unwrap().code(), None);
+    assert_eq!(earlier(), "earlier");
+
+    let mut permissions = folder.path("out.png").metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(folder.path("out.png"), permissions).unwrap();
+    fail(&mut folder.command(save), &["out.png", "read-only"]);
+    fs::create_dir(folder.path("folder.png")).unwrap();
+    fail(&mut folder.command("render --out folder.png"), &["folder.png", "not a plain file"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn input_past_a_limit_is_refused_within_600_mb_and_ten_seconds_of_cpu() {
+    let folder = Folder::new();
+    for name in ["huge.toml", "huge.png", "huge.glb"] {
+        fs::File::create(folder.path(name)).unwrap().set_len(2 << 30).unwrap();
+    }
+    image::GrayImage::new(9000, 1).save(folder.path("wide.png")).unwrap();
+    for (options, limit) in [
+        ("--settings huge.toml", "1 MB"),
+        ("--texture huge.png", "128 MB"),
+        ("huge.glb", "1 GB"),
+        ("--texture wide.png", "8192"),
+        ("--size 8193x8192", "8192"),
+        ("--frames 10001", "10000"),
+        ("--frames 10000 --sheet", "16384"),
+        ("city --lamps 2000001", "2000000"),
+        ("city --cars 20001", "20000"),
+        ("workbench --subdivisions 9", "0 to 8"),
+    ] {
+        let arguments = format!("render --out out.png {options}");
+        fail(&mut folder.limited("ulimit -d 600000; ulimit -t 10", &arguments), &[limit]);
+    }
 }

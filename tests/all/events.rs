@@ -129,3 +129,21 @@ fn run_conditions_follow_the_day() {
         assert_eq!(world.run_system_once(between_hours(22.0, 2.0)).unwrap(), late);
     }
 }
+
+#[test]
+fn a_clock_that_is_set_and_then_inserted_reports_only_what_it_goes_on_to_pass() {
+    let mut app = listener();
+    let mut late = WorldClock::default();
+    late.set_hour(21.99).unwrap();
+    app.insert_resource(late);
+    step(&mut app, 1.0);
+    assert_eq!(heard(&mut app), "22");
+
+    let mut live = WorldClock::default();
+    live.set_pace(Pace::SystemClock).unwrap();
+    app.insert_resource(live);
+    step(&mut app, 0.0);
+    let shown = clock(&mut app).moment(&Site::default());
+    assert!(shown.duration_until(jiff::Timestamp::now()).as_secs().abs() < 60);
+    assert_eq!(heard(&mut app), "");
+}

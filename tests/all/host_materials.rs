@@ -173,6 +173,24 @@ fn over_budget_the_lamps_in_view_are_lit_and_none_pops() {
 }
 
 #[test]
+fn over_budget_each_of_two_distant_cameras_has_its_lamps() {
+    let mut studio = Studio::dark();
+    studio.insert_resource(StandIns { budget: 4 });
+    studio.block(Way::Untouched, Vec3::NEG_Y * 0.5, vec3(2000.0, 1.0, 50.0));
+    for index in 0..40 {
+        studio.lamp(Lamp::new(4000.0, 7.0), vec3(25.0 * index as f32, 4.0, 0.0));
+    }
+    let far = Viewpoint::new(vec3(800.0, 30.0, 0.0), Vec3::X * 800.0).with_up(Vec3::NEG_Z);
+    let (physical_position, physical_size) = (UVec2::ZERO, UVec2::splat(40));
+    let corner = bevy::camera::Viewport { physical_position, physical_size, ..default() };
+    let camera = Camera { order: 1, viewport: Some(corner), ..default() };
+    studio.add_camera((camera, far, Lens::orthographic(40.0, 0.1, 100.0)));
+    (0..25).for_each(|_| studio.frame().unwrap());
+    let picture = studio.picture();
+    assert!([80, 20].iter().all(|&middle| linear(picture.get_pixel(middle, middle)).y > 0.25));
+}
+
+#[test]
 fn a_switch_works_on_a_bevy_light_and_an_emissive_mesh_and_leaves_their_values_alone() {
     let mut studio = Studio::dark();
     studio.floor(Way::Untouched);
@@ -215,6 +233,8 @@ fn lights_turned_into_lamps_look_the_same_at_night() {
     studio.entity(root).insert(LightsAsLamps);
     assert_alike(&studio.picture(), &as_lights, 48.0, "lights-as-lamps");
     assert_eq!((count::<Lamp>(&mut studio), count::<PointLight>(&mut studio)), (2, 0));
+    studio.entity(root).insert(Switch::OFF);
+    assert_eq!(brightness(&studio.picture()), 0.0);
 }
 
 #[test]

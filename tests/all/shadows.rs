@@ -113,6 +113,47 @@ fn the_nearest_lamps_shadow_moving_things_on_every_material() {
 }
 
 #[test]
+fn with_default_settings_the_nearest_lamp_stays_out_of_a_room_on_every_material() {
+    for way in WAYS {
+        let mut studio = Studio::dark();
+        studio.insert_resource(LampShadows::default());
+        room(&mut studio, way);
+        studio.lamp(Lamp::street(), vec3(9.0, 5.0, 0.5));
+        let picture = studio.picture();
+        assert!(on_ground(&picture, 7.0, 0.0).x > 0.4, "{way:?}");
+        assert_eq!(brightness(&crop(&picture, 62, 62, 36, 36)), 0.0, "{way:?}");
+    }
+}
+
+#[test]
+fn a_lamp_with_a_shadow_map_still_lights_a_shader_that_ignores_bevys_lights() {
+    let mut studio = Studio::dark();
+    studio.insert_resource(LampShadows::default()).insert_resource(Shading::Classic);
+    room(&mut studio, Way::Lean);
+    studio.lamp(Lamp::street(), vec3(9.0, 5.0, 0.5));
+    let picture = studio.picture();
+    assert_eq!(count::<PointLight>(&mut studio), 1);
+    assert_eq!(on_ground(&picture, 7.0, 0.0), Vec3::ONE);
+}
+
+#[test]
+fn a_large_blocker_that_never_rests_does_not_hold_up_a_wall() {
+    let mut studio = Studio::dark();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.lamp(Lamp::street(), vec3(-4.0, 3.0, 0.0));
+    let mill = studio.spawn((Shape::icosphere(5), LampBlocker));
+    for frame in 0..12 {
+        studio.entity(mill).insert(Transform::from_xyz(frame as f32, 90.0, 0.0));
+        if frame == 2 {
+            wall(&mut studio, Way::Lean, Vec2::ZERO, vec2(0.4, 9.0));
+        }
+        studio.frame().unwrap();
+    }
+    let [near, far] = [-2.0, 2.0].map(|x| ask(&mut studio, move |it| it.light_at(Vec3::X * x).red));
+    assert!(near > 1.0 && far == 0.0, "{near} and {far}");
+}
+
+#[test]
 fn empty_degenerate_and_huge_blockers_are_taken_a_little_at_a_time() {
     let mut studio = Studio::dark();
     studio.floor(Way::Lean);

@@ -127,3 +127,16 @@ fn equal_shapes_share_a_mesh_which_is_rebuilt_on_change() {
     );
     assert_eq!(problems(&app), ["subdivisions is 30, but must be from 0 to 8"]);
 }
+
+#[test]
+fn a_mesh_that_70_000_shapes_share_outlives_all_but_one_of_them() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, AssetPlugin::default())).init_asset::<Mesh>();
+    app.add_plugins(LamplighterPlugins);
+    let cubes: Vec<_> = app.world_mut().spawn_batch(vec![Shape::Cube; 70_000]).collect();
+    step(&mut app, 0.0);
+    cubes[1..].iter().for_each(|&cube| _ = app.world_mut().despawn(cube));
+    (0..2).for_each(|_| step(&mut app, 0.0));
+    let last = app.world().get::<Mesh3d>(cubes[0]).unwrap();
+    assert!(app.world().resource::<Assets<Mesh>>().contains(last));
+}

@@ -139,3 +139,23 @@ fn the_light_at_a_point_follows_the_documented_formula() {
     app.world_mut().despawn(set);
     assert_eq!(ask(&mut app, move |lamps| (lamps.count(), lamps.light_at(point).green)), (0, 0.0));
 }
+
+#[test]
+fn a_disabled_lamp_or_set_is_dark_until_it_is_enabled_and_leaves_nothing_behind() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut app = server();
+    let set = LampSet::default().with(Lamp::street(), Switch::ON, [Transform::IDENTITY]);
+    let world = app.world_mut();
+    let both = [world.spawn((Lamp::street(), Switch::ON)).id(), world.spawn(set).id()];
+    let mut lux_after = |edit: fn(EntityWorldMut)| {
+        both.iter().for_each(|&entity| edit(app.world_mut().entity_mut(entity)));
+        (0..2).for_each(|_| step(&mut app, 0.0));
+        ask(&mut app, |lamps| (lamps.count(), lamps.light_at(Vec3::X).red))
+    };
+    let lit = lux_after(|_| {});
+    assert!(lit.0 == 2 && lit.1 > 100.0);
+    assert_eq!(lux_after(|mut it| _ = it.insert(Disabled)), (0, 0.0));
+    assert_eq!(lux_after(|mut it| _ = it.remove::<Disabled>()), lit);
+    lux_after(|mut it| _ = it.insert(Disabled));
+    assert_eq!(lux_after(|it| it.despawn()), (0, 0.0));
+}

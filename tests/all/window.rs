@@ -29,6 +29,10 @@ struct Window {
 
 impl Window {
     fn open(options: &str) -> Self {
+        Self::open_scaled(options, "1")
+    }
+
+    fn open_scaled(options: &str, scale_factor: &str) -> Self {
         let folder = Folder::new();
         let mut server = Command::new("Xvfb");
         server
@@ -40,9 +44,9 @@ impl Window {
         let number =
             BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
-        let app = Running(
-            folder.command(options).env("DISPLAY", &display).stderr(Stdio::null()).spawn().unwrap(),
-        );
+        let mut app = folder.command(options);
+        app.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale_factor);
+        let app = Running(app.stderr(Stdio::null()).spawn().unwrap());
         let mut window = Self { app, _server: server, display, folder };
         window.until("the first picture", |window| {
             window.picture().pixels().any(|pixel| pixel.0 == [255, 0, 0] || pixel[0] > 200)
@@ -86,13 +90,18 @@ impl Window {
         self.xdotool(&format!("mousemove {x} {y}, click 1"));
     }
 
-    /// Waits for the picture to come to rest, takes the steps, and waits for it to differ.
-    fn change(&mut self, steps: &str) {
+    fn at_rest(&mut self) -> RgbImage {
         let mut before = self.picture();
         self.until("rest", |window| {
             sleep(Duration::from_millis(300));
             std::mem::replace(&mut before, window.picture()) == before
         });
+        before
+    }
+
+    /// Waits for the picture to come to rest, takes the steps, and waits for it to differ.
+    fn change(&mut self, steps: &str) {
+        let before = self.at_rest();
         self.xdotool(steps);
         self.until(steps, |window| psnr(&window.picture(), &before) < 45.0);
     }
@@ -171,6 +180,10 @@ fn every_section_acts_and_odd_window_sizes_are_survived() {
         "search --name lamplighter windowunmap, mouseup 1, search --name lamplighter windowmap",
     );
     window.xdotool("search --name lamplighter windowsize 1280 720, sleep 1");
+    // The drag has ended, so moving the pointer no longer orbits.
+    let resting = window.at_rest();
+    window.xdotool("mousemove 800 300, mousemove_relative 90 30, sleep 1");
+    assert_eq!(window.picture(), resting);
     // The disc, whose day runs, and so is never at rest.
     window.click(68, 15);
     window.until("the disc", |window| brightness(&window.picture()) < 0.25);
@@ -198,4 +211,16 @@ fn the_sections_for_time_lamps_place_and_sky_act() {
     window.until("the heat map", |window| {
         window.picture().pixels().any(|it| it[2] > 130 && it[0] < 60)
     });
+}
+
+#[test]
+fn at_twice_the_scale_the_panel_is_twice_as_wide_and_takes_clicks() {
+    let mut window = Window::open_scaled("workbench --resolution 0.25", "2");
+    window.xdotool("search --name lamplighter windowsize 1280 720 windowmove 0 0, sleep 1");
+    // The panel ends at 600, where the workbench's grey begins.
+    let picture = window.at_rest();
+    assert!(picture.get_pixel(62, 0)[0] < 90 && picture.get_pixel(68, 0).0 == [179; 3]);
+    window.change("mousemove 900 300, mousedown 1, mousemove_relative 90 10, mouseup 1");
+    window.click(2 * 68, 2 * 15);
+    window.until("the disc", |window| window.picture().get_pixel(68, 0)[0] < 120);
 }

@@ -51,6 +51,7 @@ pub fn check_writable(path: &Path) -> Result<()> {
 
 fn temporary_beside(path: &Path) -> Result<NamedTempFile> {
     ensure!(path.is_file() || !path.exists(), "it is not a plain file");
+    ensure!(!path.metadata().is_ok_and(|old| old.permissions().readonly()), "it is read-only");
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(".".as_ref());
     ensure!(folder.is_dir(), "there is no folder {}", folder.display());

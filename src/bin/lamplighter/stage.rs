@@ -146,7 +146,7 @@ fn dress_sun(
     commands.entity(entity).insert(cascades.build());
     if quality.is_changed() || shading.is_changed() {
         shadow_map.size = if is_full { 2048 } else { 1024 };
-        // Classic shading does not see Bevy's lights.
+        // Classic shading would not show what these cost.
         lamp_shadows.shadow_maps = if is_full && *shading == Shading::Physical { 2 } else { 0 };
     }
 }

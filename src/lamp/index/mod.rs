@@ -188,8 +188,11 @@ impl Layer {
         records: &mut Records,
         words: &mut Table<u32>,
     ) -> Result<(), InvalidValue> {
+        let is_new = |key: &Key| self.chunks.get(key).is_some_and(|chunk| chunk.grid.len == 0);
+        self.directory.reserve(self.dirty_chunks.iter().filter(|key| is_new(key)).count(), records)?;
         let mut keys: Vec<_> = std::mem::take(&mut self.dirty_chunks).into_iter().collect();
-        keys.sort_unstable();
+        // Should the table run out, chunks that had a grid get theirs back first.
+        keys.sort_by_cached_key(|key| (is_new(key), *key));
         keys.retain(|key| {
             self.directory.remove(*key, records);
             let Some(chunk) = self.chunks.get_mut(key) else { return false };
@@ -200,16 +203,24 @@ impl Layer {
         if self.chunks.is_empty() {
             self.directory.clear(records);
         }
-        self.directory.reserve(keys.len(), records)?;
         let chunks: Vec<_> = keys.into_iter().map(|key| (key, &self.chunks[&key])).collect();
+        let mut outcome = Ok(());
         for built in build(&chunks, &|builder, key, slots| builder.add(key, slots, records)) {
             for grid in &built.grids {
-                let span = words.insert(&built.words[grid.words.clone()])?;
-                self.directory.set(grid, span.start, records);
-                self.chunks.entry(grid.key).and_modify(|chunk| chunk.grid = span);
+                match words.insert(&built.words[grid.words.clone()]) {
+                    Ok(span) => {
+                        self.directory.set(grid, span.start, records);
+                        self.chunks.entry(grid.key).and_modify(|chunk| chunk.grid = span);
+                    }
+                    // It is tried again with the next change, which may have made room.
+                    Err(full) => {
+                        self.dirty_chunks.insert(grid.key);
+                        outcome = Err(full);
+                    }
+                }
             }
         }
-        Ok(())
+        outcome
     }
 
     fn flush_moving(

@@ -119,6 +119,35 @@ fn check(store: &mut LampStore, words: &mut Vec<u32>, lamps: &[(Spec, Slot, Cove
     }
 }
 
+fn lit_store(most_words: u32) -> LampStore {
+    let mut store = LampStore::default();
+    store.words.upload_up_to(most_words);
+    store.board.channel(0, 0);
+    let LampStore { board, words, .. } = &mut store;
+    board.evaluate(&WorldClock::default(), &Daylight::default(), LampOverride::On, words);
+    store
+}
+
+#[test]
+fn a_lamp_that_found_the_table_full_is_listed_once_there_is_room() {
+    let add = |store: &mut LampStore, x| {
+        let position = Vec3A::new(x, 5.0, 32.0);
+        let spec = Spec { position, axis: Vec3A::X, range: 9.0, angle: None };
+        let slot = store.allocate(1).unwrap().start;
+        (spec, slot, store.insert(slot, spec.record()), Motion::Fixed)
+    };
+    let (mut store, mut words) = (lit_store(u32::MAX), Vec::new());
+    let first = add(&mut store, 32.0);
+    check(&mut store, &mut words, &[first]);
+    store.words.upload_up_to(store.words.len());
+
+    let second = add(&mut store, -32.0);
+    assert!(store.flush(&[]).is_err());
+    check(&mut store, &mut words, &[first]);
+    store.remove(first.1, first.2, first.3);
+    check(&mut store, &mut words, &[second]);
+}
+
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 48,
@@ -129,11 +158,7 @@ proptest! {
 
     #[test]
     fn every_lamp_that_lights_a_point_is_listed_once(steps in prop::collection::vec(step(), 1..200)) {
-        let (mut store, mut words, mut lamps) = (LampStore::default(), Vec::new(), Vec::new());
-        store.words.uploaded = true;
-        store.board.channel(0, 0);
-        let LampStore { board, words: table, .. } = &mut store;
-        board.evaluate(&WorldClock::default(), &Daylight::default(), LampOverride::On, table);
+        let (mut store, mut words, mut lamps) = (lit_store(u32::MAX), Vec::new(), Vec::new());
 
         for step in steps.into_iter().chain([Step::Flush]) {
             let count = lamps.len();

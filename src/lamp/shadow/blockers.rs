@@ -112,8 +112,11 @@ impl Blockers {
         if edited || blocker.mesh != mesh || (blocker.to_world != to_world && to_world.is_finite())
         {
             (blocker.mesh, blocker.to_world) = (mesh, to_world);
-            if blocker.rebuild.replace(default()).is_none() {
-                self.queue.push_back(entity);
+            match blocker.rebuild.replace(default()) {
+                None => self.queue.push_back(entity),
+                // One that is too large for a frame, and never rests, must not hold up the others.
+                Some(_) if self.queue.front() == Some(&entity) => self.queue.rotate_left(1),
+                Some(_) => {}
             }
         }
     }

@@ -41,6 +41,7 @@ impl Plugin for LampShadowPlugin {
 pub struct LampBlocker;
 
 /// Lets lamp light through the meshes on and below this entity, although a [`LampBlocker`] is above.
+/// The [shadow maps](LampShadows::shadow_maps) are Bevy's, and obey `NotShadowCaster` instead.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct NotLampBlocker;
@@ -61,7 +62,7 @@ pub struct LampShadows {
     /// How many moving lamps stop at blockers: those that matter most. 64 by default.
     pub moving_lamps: usize,
     /// How many lamps use Bevy's shadow maps, which show moving things too and work on every
-    /// material. Each draws the scene up to six more times. 2 by default.
+    /// material. Each draws the scene up to six more times. 2 by default; WebGL2 has none.
     pub shadow_maps: usize,
 }
 

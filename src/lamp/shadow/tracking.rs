@@ -1,12 +1,12 @@
 //! Finds the meshes that block lamp light, and notices when they change.
 
 use bevy::{
-    ecs::entity::EntityHashSet, mesh::skinning::SkinnedMesh, platform::collections::HashSet,
+    ecs::entity::EntityHashSet, mesh::skinning::SkinnedMesh,
     prelude::*,
 };
 
 use super::{LampBlocker, LampShadows, NotLampBlocker, Shadows};
-use crate::lamp::{Lamp, placing::ObeysVisibility};
+use crate::{assets::edited, lamp::{Lamp, placing::ObeysVisibility}};
 
 pub(super) fn track(
     mut shadows: ResMut<Shadows>,
@@ -22,11 +22,7 @@ pub(super) fn track(
     mut mesh_events: MessageReader<AssetEvent<Mesh>>,
     mut seen: Local<EntityHashSet>,
 ) {
-    let edited = mesh_events.read().filter_map(|event| match *event {
-        AssetEvent::Added { id } | AssetEvent::Modified { id } => Some(id),
-        _ => None,
-    });
-    let edited: HashSet<_> = edited.collect();
+    let edited = edited(&mut mesh_events);
     let obeys_visibility = obeys_visibility.is_some_and(|obeys| obeys.0);
 
     // Walking the blockers each frame is cheap, and misses no reparenting or late-loading scene.

@@ -98,6 +98,14 @@ impl Folder {
         command
     }
 
+    /// The same, after some shell commands that set limits. The driver's cache would count against those.
+    pub fn limited(&self, limits: &str, arguments: &str) -> Command {
+        let mut command = Command::new("sh");
+        command.args(["-c", &format!("{limits}; exec \"$0\" {arguments}"), env!("CARGO_BIN_EXE_lamplighter")]);
+        command.current_dir(self.0.path()).env("MESA_SHADER_CACHE_DISABLE", "true");
+        command
+    }
+
     pub fn render(&self, arguments: &str) -> RgbImage {
         succeed(&mut self.command(&format!("render --out out.png {arguments}")));
         image::open(self.path("out.png")).unwrap().into_rgb8()
