@@ -49,12 +49,12 @@ fn headlights(
     keys: Res<ButtonInput<KeyCode>>,
     clock: Res<WorldClock>,
     daylight: Res<Daylight>,
-    mut car: Single<&mut Car>,
+    mut switch: Single<&mut Switch, With<Car>>,
 ) {
     if keys.just_pressed(KeyCode::KeyH) {
-        match car.switch.is_on_at(&clock, &daylight) {
-            true => car.switch.turn_off(),
-            false => car.switch.turn_on(&clock),
+        match switch.is_on_at(&clock, &daylight) {
+            true => switch.turn_off(),
+            false => switch.turn_on(&clock),
         }
     }
 }

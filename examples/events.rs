@@ -10,9 +10,9 @@ fn main() {
 /// The observers and systems.
 pub fn game(app: &mut App) {
     app.add_systems(Startup, setup)
-        .add_systems(Update, float.run_if(is_night))
+        .add_systems(Update, (haunt, float))
         .add_systems(Update, (|| info_once!("The shop is open.")).run_if(between_hours(9.0, 17.5)))
-        .add_observer(haunt)
+        .add_observer(|crossed: On<SunCrossed>| info!("{:?} has come.", crossed.crossing))
         .add_observer(|struck: On<HourStruck>| info!("The clock strikes {}.", struck.hour));
 }
 
@@ -34,30 +34,23 @@ fn setup(
     Ok(())
 }
 
+/// What lasts goes by `Daylight` and not by an event, so that a game loaded at night has it too.
 fn haunt(
-    crossed: On<SunCrossed>,
     mut commands: Commands,
-    ghosts: Query<Entity, With<Ghost>>,
+    daylight: Res<Daylight>,
+    ghost: Option<Single<Entity, With<Ghost>>>,
     mut materials: ResMut<Assets<LampMaterial>>,
 ) {
-    match crossed.crossing {
-        Crossing::Dusk => {
+    match (daylight.phase() == Phase::Night, ghost) {
+        (true, None) => {
             let green = LinearRgba::rgb(0.3, 1.0, 0.6);
-            let glow =
-                MeshMaterial3d(materials.add(LampMaterial { emissive: green * 3.0, ..default() }));
-            let lamp = Lamp::new(3000.0, 12.0).with_color(green);
+            let glow = materials.add(LampMaterial { emissive: green * 3.0, ..default() });
+            let lamp = (Lamp::new(3000.0, 12.0).with_color(green), Switch::ON.with_flicker(0.5));
             let place = Transform::from_xyz(0.0, 2.0, 0.0).with_scale(Vec3::splat(0.4));
-            commands.spawn((
-                Ghost,
-                Shape::icosphere(3),
-                glow,
-                lamp,
-                Switch::ON.with_flicker(0.5),
-                place,
-            ));
+            commands.spawn((Ghost, Shape::icosphere(3), MeshMaterial3d(glow), lamp, place));
         }
-        Crossing::Dawn => ghosts.iter().for_each(|ghost| commands.entity(ghost).despawn()),
-        Crossing::Sunrise | Crossing::Sunset => {}
+        (false, Some(ghost)) => commands.entity(*ghost).despawn(),
+        _ => {}
     }
 }
 

@@ -22,7 +22,9 @@ fn lamp_visibility(lamp: Lamp, to_lamp: vec3<f32>, distance: f32, normal: vec3<f
     // Looking up a point off the surface keeps it from shadowing itself, and lifts the ray over
     // the foot of a wall. A texel spans about one over `half_span` radians, and up to twice that.
     let texel = distance / half_span;
-    let ray = normal * min(texel * 1.9, 0.4 * distance) - to_lamp;
+    // On a wall it also moves towards the lamp's height, clear of the ground but not through a floor.
+    let lift = sign(to_lamp.y) * (1.0 - abs(normal.y)) * min(texel * 1.5, 0.18);
+    let ray = normal * min(texel * 1.9, 0.4 * distance) + vec3(0.0, lift, 0.0) - to_lamp;
 
     let axis = select(lamp.direction, vec3(0.0, -1.0, 0.0), lamp.edge > 1.5);
     let side = select(-1.0, 1.0, axis.y > 0.0);

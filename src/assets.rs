@@ -6,7 +6,11 @@ use std::{
     sync::{Arc, Weak},
 };
 
-use bevy::{asset::StrongHandle, platform::collections::{HashMap, HashSet}, prelude::*};
+use bevy::{
+    asset::StrongHandle,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 
 /// An asset for each key, for as long as something else holds on to it.
 ///

@@ -31,7 +31,7 @@ pub mod prelude {
     #[cfg(feature = "panel")]
     pub use crate::panel::{PanelPlugin, PanelSections};
     pub use crate::{
-        InvalidValue, LamplighterPlugins, LamplighterSystems,
+        InvalidValue, LamplighterPlugins, LamplighterSystems, Problems,
         camera::{Aspect, Lens, Optics, Viewpoint},
         clock::{
             Adaptation, Alarm, AlarmRang, Crossing, Daylight, HourStruck, NewDay, Pace, Phase,

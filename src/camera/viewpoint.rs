@@ -45,7 +45,12 @@ impl Viewpoint {
         }
         require(eye.distance(at) >= 1e-6, "eye", eye, "a different point from at")?;
         let sine = (at - eye).normalize().cross(up.normalize_or_zero()).length();
-        require(sine >= 1e-4, "up", up, "neither zero nor along the line of sight")?;
+        require(
+            sine >= 1e-4,
+            "up",
+            up,
+            "neither zero nor along the line of sight; to look straight down, make it [0, 0, -1]",
+        )?;
         Ok(Transform::from_translation(eye).looking_at(at, up))
     }
 

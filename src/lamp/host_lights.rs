@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 
-use super::{Beam, Lamp, Lamps, Switch};
+use super::{Beam, Lamp, Lamps, Switch, Wiring};
 use crate::{
     clock::Gains,
     inherited::{self, Under},
@@ -21,7 +21,13 @@ pub(super) fn plugin(app: &mut App) {
     app.register_type::<LightsAsLamps>()
         .add_plugins(inherited::plugin::<LightsAsLamps>)
         .add_plugins((Overlay::<PointLight>::plugin, Overlay::<SpotLight>::plugin))
-        .add_systems(PostUpdate, (convert, pass_switches_down).chain().in_set(LamplighterSystems::Build))
+        .add_systems(
+            PostUpdate,
+            (
+                convert.in_set(LamplighterSystems::Build),
+                pass_switches_down.before(super::wiring::wire).in_set(LamplighterSystems::Switches),
+            ),
+        )
         .add_systems(Last, switch.in_set(LamplighterSystems::Dim));
 }
 
@@ -31,7 +37,10 @@ struct Converted;
 
 fn convert(
     mut commands: Commands,
-    lights: Query<(Entity, AnyOf<(&PointLight, &SpotLight)>, Has<Switch>), With<Under<LightsAsLamps>>>,
+    lights: Query<
+        (Entity, AnyOf<(&PointLight, &SpotLight)>, Has<Switch>),
+        With<Under<LightsAsLamps>>,
+    >,
     gains: Gains,
 ) {
     for (entity, light, has_switch) in &lights {
@@ -46,7 +55,10 @@ fn convert(
         };
         let lamp = Lamp { color, beam, ..Lamp::new(lumens / gains.lamps_at_night(), range) };
         let mut light = commands.entity(entity);
-        light.remove::<(PointLight, SpotLight)>().insert_if_new(lamp).insert_if(Converted, || !has_switch);
+        light
+            .remove::<(PointLight, SpotLight)>()
+            .insert_if_new(lamp)
+            .insert_if(Converted, || !has_switch);
     }
 }
 
@@ -68,8 +80,8 @@ fn pass_switches_down(
 
 fn switch(
     lamps: Lamps,
-    mut points: Query<(Entity, &mut PointLight), With<Switch>>,
-    mut spots: Query<(Entity, &mut SpotLight), With<Switch>>,
+    mut points: Query<(Entity, &Wiring, &mut PointLight)>,
+    mut spots: Query<(Entity, &Wiring, &mut SpotLight)>,
     mut point_overlay: ResMut<Overlay<PointLight>>,
     mut spot_overlay: ResMut<Overlay<SpotLight>>,
 ) {
@@ -78,11 +90,11 @@ fn switch(
             .into();
         *shadows &= lamps.is_on(entity);
     };
-    for (entity, light) in &mut points {
+    for (entity, _, light) in points.iter_mut().filter(|it| it.1.channel.is_some()) {
         let light = point_overlay.edit(entity, light);
         apply(entity, &mut light.color, &mut light.shadow_maps_enabled);
     }
-    for (entity, light) in &mut spots {
+    for (entity, _, light) in spots.iter_mut().filter(|it| it.1.channel.is_some()) {
         let light = spot_overlay.edit(entity, light);
         apply(entity, &mut light.color, &mut light.shadow_maps_enabled);
     }

@@ -6,6 +6,7 @@ mod disabling;
 mod emitter;
 mod host_lights;
 mod index;
+mod inheriting;
 mod placing;
 mod query;
 mod ranking;
@@ -55,12 +56,12 @@ impl Plugin for LampPlugin {
             .add_observer(wiring::unwire)
             .add_observer(placing::remove_lamp)
             .add_observer(set::remove_set)
-.add_observer(disabling::put_out)
-.add_observer(disabling::bring_back)
+            .add_observer(disabling::put_out)
+            .add_observer(disabling::bring_back)
             .add_systems(
                 PostUpdate,
                 (
-                    (wiring::wire, wiring::throw_switches)
+                    (wiring::wire, inheriting::hand_down, wiring::throw_switches)
                         .chain()
                         .in_set(LamplighterSystems::Switches),
                     (

@@ -77,7 +77,7 @@ pub(super) fn place_lamps(
             placed.remove(store);
             continue;
         }
-        let channel = wiring.0.unwrap_or_else(|| store.board.channel(0, 0));
+        let channel = wiring.channel.unwrap_or_else(|| store.board.channel(0, 0));
         let record = placed.record.wired(channel);
         match &mut placed.entry {
             Some(entry) if store.record(entry.slot).same_reach(&record) => {

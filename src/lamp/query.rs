@@ -25,19 +25,19 @@ pub struct Lamps<'w, 's> {
 }
 
 impl Lamps<'_, '_> {
-    /// Whether the entity has a [`Switch`](super::Switch) that is on, after any override.
+    /// Whether the entity's [`Switch`](super::Switch), or the nearest above it, is on, after any override.
     pub fn is_on(&self, entity: Entity) -> bool {
         self.glow(entity) != LinearRgba::BLACK
     }
 
     /// What the entity's switch multiplies its light by: black while off, white when warm and steady.
     pub fn glow(&self, entity: Entity) -> LinearRgba {
-        let channel = self.wirings.get(entity).ok().and_then(|wiring| wiring.0);
+        let channel = self.wirings.get(entity).ok().and_then(|wiring| wiring.channel);
         LinearRgba::from_vec3(channel.map_or(Vec3::ZERO, |c| self.store.board.gain(c.address)))
     }
 
-    /// The lux that lamps bring to a point from all sides, past any blockers. It is in real units:
-    /// the shader multiplies by [`Adaptation::lamp_gain`](crate::clock::Adaptation::lamp_gain).
+    /// The lux of each colour that lamps bring to a point from all sides, past any blockers; take
+    /// `luminance()` for one number. It is in real units: the shader multiplies by [`Adaptation::lamp_gain`](crate::clock::Adaptation::lamp_gain).
     pub fn light_at(&self, point: Vec3) -> LinearRgba {
         self.sum(point.into(), |_| 1.0)
     }

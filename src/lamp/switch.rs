@@ -17,7 +17,7 @@ const COLD: Vec3 = Vec3::new(1.0, 0.35, 0.1);
 /// When something shines. By default, from dusk to dawn.
 ///
 /// It works on a [`Lamp`](super::Lamp), on Bevy's `PointLight` and `SpotLight`, and on the emission
-/// of a mesh.
+/// of a mesh. It reaches those below it too, down to the next switch; each `Lamp` has its own.
 ///
 /// ```
 /// # use bevy_lamplighter::prelude::*;

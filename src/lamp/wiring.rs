@@ -8,9 +8,20 @@ use crate::{
     problem::Problems,
 };
 
-/// The channel of an entity's last good switch.
-#[derive(Component, Default, PartialEq)]
-pub(crate) struct Wiring(pub Option<Channel>);
+/// What an entity's light or emission follows.
+#[derive(Component, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Wiring {
+    /// That of its last good switch, or of the nearest one above it.
+    pub channel: Option<Channel>,
+    /// Whether the switch is its own, which makes it a user of the channel's bank.
+    pub is_own: bool,
+}
+
+impl Wiring {
+    fn own_channel(self) -> Option<Channel> {
+        self.channel.filter(|_| self.is_own)
+    }
+}
 
 pub(super) fn wire(
     mut switches: Query<(&mut Switch, &mut Wiring, Entity), Changed<Switch>>,
@@ -24,13 +35,13 @@ pub(super) fn wire(
         let seed = *switch.seed.get_or_insert_with(|| first_seed(entity, &transforms));
         let bank = match problems.check(board.connect(switch, words)) {
             Some(bank) => bank,
-            None if wiring.0.is_some() => continue,
+            None if wiring.is_own => continue,
             None => board.connect(&Switch::OFF, words).unwrap_or_default(),
         };
-        if let Some(old) = wiring.0 {
+        if let Some(old) = wiring.own_channel() {
             board.disconnect(old.bank, words);
         }
-        wiring.set_if_neq(Wiring(Some(board.channel(bank, seed))));
+        wiring.set_if_neq(Wiring { channel: Some(board.channel(bank, seed)), is_own: true });
     }
 }
 
@@ -49,7 +60,8 @@ pub(super) fn unwire(
     mut store: ResMut<LampStore>,
 ) {
     let LampStore { board, words, .. } = &mut *store;
-    if let Some(channel) = wirings.get_mut(removed.entity).ok().and_then(|mut w| w.0.take()) {
+    let Ok(mut wiring) = wirings.get_mut(removed.entity) else { return };
+    if let Some(channel) = std::mem::take(&mut *wiring).own_channel() {
         board.disconnect(channel.bank, words);
     }
 }

@@ -1,9 +1,7 @@
 //! Copies of the game's `StandardMaterial`s: extended ones, and ones whose emission is switched.
 
 use bevy::{
-    ecs::entity::EntityHashSet,
-    material::OpaqueRendererMethod,
-    platform::collections::HashMap,
+    ecs::entity::EntityHashSet, material::OpaqueRendererMethod, platform::collections::HashMap,
     prelude::*,
 };
 
@@ -71,6 +69,8 @@ fn assign(
             Or<(With<Standard>, With<Original>)>,
         ),
     >,
+    switched: Query<(Entity, AnyOf<(&Original, &Standard)>), With<Wiring>>,
+    mut events: MessageReader<AssetEvent<StandardMaterial>>,
     mut released: RemovedComponents<Under<ExtendMaterials>>,
     meshes: Query<(
         Option<&Standard>,
@@ -86,6 +86,14 @@ fn assign(
     mut due: Local<EntityHashSet>,
 ) {
     due.extend(changed.iter().chain(released.read()));
+    // An edit may have made a material glow, or stop glowing.
+    let edited = edited(&mut events);
+    if !edited.is_empty() {
+        due.extend(switched.iter().filter_map(|(entity, (original, current))| {
+            let id = original.map(|it| it.material.id()).or(current.map(|it| it.id()))?;
+            edited.contains(&id).then_some(entity)
+        }));
+    }
     // A mesh stays due until its material has loaded.
     due.retain(|&entity| {
         let Ok((current, original, is_extended, wiring)) = meshes.get(entity) else { return false };
@@ -97,7 +105,8 @@ fn assign(
             (None, Some(old)) => old.material.clone(),
             (None, None) => return false,
         };
-        let channel = wiring.and_then(|wiring| wiring.0).map(|channel| channel.address);
+        let may_glow = plain.get(&material).is_none_or(|it| it.emissive.to_vec3() != Vec3::ZERO);
+        let channel = wiring.and_then(|it| it.channel).filter(|_| may_glow).map(|it| it.address);
         let mut mesh = commands.entity(entity);
         if !is_extended && channel.is_none() {
             if original.is_some() {
@@ -120,7 +129,8 @@ fn assign(
         }
         // `refresh` fills a new copy in.
         let copy = if is_extended {
-            let handle = shared_extended.get_or_add(recipe, || extended.add(ExtendedStandardMaterial::default()));
+            let handle = shared_extended
+                .get_or_add(recipe, || extended.add(ExtendedStandardMaterial::default()));
             let copy = Duplicate::Extended(handle.id());
             mesh.try_remove::<Standard>().try_insert(MeshMaterial3d(handle));
             copy

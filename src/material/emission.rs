@@ -3,7 +3,10 @@
 use bevy::{mesh::MeshTag, prelude::*};
 
 use super::{LampMaterial, constants::VARIED_BIT};
-use crate::{assets::edited, lamp::{LampStore, Wiring}};
+use crate::{
+    assets::edited,
+    lamp::{LampStore, Wiring},
+};
 
 pub(super) fn tag_meshes(
     mut commands: Commands,
@@ -18,7 +21,7 @@ pub(super) fn tag_meshes(
             continue;
         }
         let has_panes = materials.get(material.id()).is_some_and(|it| it.lit_panes.is_some());
-        let tag = match wiring.0 {
+        let tag = match wiring.channel {
             Some(channel) if has_panes && channel.varied => {
                 store.board.use_all(channel.bank);
                 channel.bank | VARIED_BIT

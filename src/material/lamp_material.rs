@@ -2,7 +2,10 @@
 
 use bevy::{math::Affine2, prelude::*, render::render_resource::FrontFace};
 
-use crate::{assets::edited, problem::{InvalidValue, Problems, require}};
+use crate::{
+    assets::edited,
+    problem::{InvalidValue, Problems, require},
+};
 
 /// The fastest way to be lit by every lamp, as well as by the sun, the sky and the game's own lights.
 ///
@@ -123,9 +126,7 @@ pub(super) fn check(
     materials: Res<Assets<LampMaterial>>,
     mut problems: ResMut<Problems>,
 ) {
-    for material in
-        edited(&mut events).into_iter().filter_map(|id| materials.get(id))
-    {
+    for material in edited(&mut events).into_iter().filter_map(|id| materials.get(id)) {
         problems.check(material.validate());
     }
 }

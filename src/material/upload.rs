@@ -91,8 +91,8 @@ fn upload(world: &mut World) {
         tables.write(render, 1, store.words.take_patches());
         tables.write(render, 2, main.resource_mut::<Shadows>().tiles.table.take_patches());
         if let Ok(frame) = main.run_system_cached(frame) {
- tables.set_frame(render, &frame);
-}
+            tables.set_frame(render, &frame);
+        }
         render.insert_resource(tables);
     });
 }
@@ -100,7 +100,12 @@ fn upload(world: &mut World) {
 #[derive(Resource)]
 struct Uploaded;
 
-fn frame(store: Res<LampStore>, shadows: Res<Shadows>, daylight: Res<Daylight>, gains: Gains) -> Frame {
+fn frame(
+    store: Res<LampStore>,
+    shadows: Res<Shadows>,
+    daylight: Res<Daylight>,
+    gains: Gains,
+) -> Frame {
     let [fixed, moving] = [&store.fixed.directory, &store.moving.directory]
         .map(|directory| uvec4(directory.span.start, directory.span.len, directory.shift(), 0));
     let shadows = shadows.tiles.directory;

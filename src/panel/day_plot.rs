@@ -11,7 +11,9 @@ use crate::clock::{Daylight, Phase, Site, WorldClock};
 const SAMPLES: usize = 144;
 const SUN: Color32 = Color32::from_rgb(255, 200, 90);
 const MOON: Color32 = Color32::from_rgb(170, 190, 230);
-const LAMPS: Color32 = Color32::from_rgb(58, 44, 26);
+const DAY: Color32 = Color32::from_rgb(48, 78, 116);
+const TWILIGHT: Color32 = Color32::from_rgb(78, 52, 60);
+const NIGHT: Color32 = Color32::from_rgb(8, 10, 20);
 
 #[derive(Default)]
 pub(super) struct Curves {
@@ -37,15 +39,16 @@ impl Curves {
         let rect = response.rect;
         let x = |sample: f32| rect.left() + rect.width() * sample / SAMPLES as f32;
         let y = |elevation: f32| rect.center().y - rect.height() / 2.0 * elevation / FRAC_PI_2;
-        painter.rect_filled(rect, 0.0, ui.visuals().extreme_bg_color);
         let mut start = 0.0;
         for run in self.samples.chunk_by(|a, b| a.phase() == b.phase()) {
             let end = start + run.len() as f32;
-            if run[0].phase() == Phase::Night {
-                let hours =
-                    egui::Rect::from_x_y_ranges(x(start - 0.5)..=x(end - 0.5), rect.y_range());
-                painter.rect_filled(hours, 0.0, LAMPS);
-            }
+            let color = match run[0].phase() {
+                Phase::Day => DAY,
+                Phase::Night => NIGHT,
+                Phase::MorningTwilight | Phase::EveningTwilight => TWILIGHT,
+            };
+            let hours = egui::Rect::from_x_y_ranges(x(start - 0.5)..=x(end - 0.5), rect.y_range());
+            painter.rect_filled(hours, 0.0, color);
             start = end;
         }
         painter.hline(rect.x_range(), y(0.0), Stroke::new(1.0, ui.visuals().weak_text_color()));
@@ -58,7 +61,7 @@ impl Curves {
         let now = x(clock.hour() / 24.0 * SAMPLES as f32);
         painter.vline(now, rect.y_range(), Stroke::new(1.5, ui.visuals().strong_text_color()));
 
-        let tip = "The sun (gold) and the moon (blue) over the day, with the lamps' hours shaded. Drag to set the time";
+        let tip = "The sun (gold) and the moon (blue) through night, twilight and day. Drag to set the time";
         let pointer = response.on_hover_text(tip).interact_pointer_pos()?;
         Some((24.0 * (pointer.x - rect.left()) / rect.width()).clamp(0.0, LAST_HOUR))
     }

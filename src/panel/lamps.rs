@@ -1,6 +1,6 @@
 //! The section for the lamps.
 
-use bevy_egui::egui;
+use bevy_egui::egui::{self, Color32};
 
 use super::{
     PanelSections,
@@ -21,8 +21,11 @@ impl PanelSections<'_, '_> {
                 ("classic", Shading::Classic),
                 ("heat map", Shading::HeatMap),
             ];
-            let tip = "Classic is colour times a weight. The heat map shows lamps per pixel: blue 2, green 4, yellow 8, red 16";
+            let tip = "Classic is colour times a weight. The heat map shows lamps per pixel";
             edit(shading, |_| true, |shading| _ = choice(ui, shading, &modes, tip));
+            if **shading == Shading::HeatMap {
+                heat_legend(ui);
+            }
         }
         let tip = "Whether walls stop lamp light";
         edit(
@@ -41,4 +44,19 @@ impl PanelSections<'_, '_> {
             megabytes(lamps.shadow_bytes()),
         ));
     }
+}
+
+fn heat_legend(ui: &mut egui::Ui) {
+    ui.horizontal(|ui| {
+        for (count, color) in [
+            ("2", Color32::from_rgb(70, 120, 255)),
+            ("4", Color32::GREEN),
+            ("8", Color32::YELLOW),
+            ("16", Color32::RED),
+            ("32", Color32::WHITE),
+        ] {
+            ui.colored_label(color, count);
+        }
+        ui.weak("lamps a pixel");
+    });
 }

@@ -15,7 +15,7 @@ impl PanelSections<'_, '_> {
         edit(&mut self.site, |site| site.validate().is_ok(), |site| controls(ui, site));
         let sun = self.daylight.sun();
         let [up, round] = [sun.elevation, sun.azimuth].map(f32::to_degrees);
-        ui.weak(format!("sun {up:.1}° high, bearing {round:.0}°"));
+        ui.weak(format!("sun: elevation {up:.1}°, bearing {round:.0}°"));
     }
 }
 

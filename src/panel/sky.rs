@@ -33,7 +33,7 @@ fn controls(ui: &mut egui::Ui, look: &mut Look) {
     for (value, most, label, tip) in [
         (&mut look.haze, 1.0, "haze", "Dust and mist, which also give lamps their halos and beams"),
         (&mut look.cloud_cover, 1.0, "clouds", "How much of the sky is cloud"),
-        (&mut look.disc_scale, 40.0, "discs", "How much larger than life the sun and moon are"),
+        (&mut look.disc_scale, 40.0, "sun size", "How much larger than life the sun and moon are"),
         (&mut look.stars, 10.0, "stars", "The stars' brightness"),
     ] {
         ui.add(slider(value, 0.0..=most, label)).on_hover_text(tip);

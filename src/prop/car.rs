@@ -12,11 +12,11 @@ use crate::{
 };
 
 /// A small car, 4 m long, with two headlights and two tail lights. It stands on its entity's origin
-/// and faces forward (-Z). Moving it is up to you.
+/// and faces forward (-Z). Moving it is up to you. The entity's [`Switch`] works its lights.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[require(Transform, Visibility, NotLampBlocker)]
+#[require(Transform, Visibility, Switch, NotLampBlocker)]
 pub struct Car {
     /// The paint.
     pub color: Color,
@@ -24,8 +24,6 @@ pub struct Car {
     pub headlight: Lamp,
     /// Each of the two tail lights.
     pub tail_light: Lamp,
-    /// When its lights are on.
-    pub switch: Switch,
 }
 
 impl Default for Car {
@@ -35,14 +33,9 @@ impl Default for Car {
 }
 
 impl Car {
-    /// A car of this colour, whose lights are on from dusk to dawn.
+    /// A car of this colour.
     pub fn new(color: impl Into<Color>) -> Self {
-        Self {
-            color: color.into(),
-            headlight: Lamp::headlight(),
-            tail_light: Lamp::tail_light(),
-            switch: Switch::default(),
-        }
+        Self { color: color.into(), headlight: Lamp::headlight(), tail_light: Lamp::tail_light() }
     }
 }
 
@@ -77,9 +70,5 @@ impl Prop for Car {
             ]);
         }
         Ok(parts)
-    }
-
-    fn switch(&mut self) -> &mut Switch {
-        &mut self.switch
     }
 }

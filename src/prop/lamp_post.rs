@@ -10,23 +10,23 @@ use crate::{
 };
 
 /// An iron post with a glass globe, standing on its entity's origin.
+///
+/// The entity's [`Switch`] works it: by default from dusk to dawn, a little staggered, with a warm-up.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Transform, Visibility, NotLampBlocker)]
+#[require(Switch = Switch::default().with_stagger(600.0).with_warm_up(1.5))]
 pub struct LampPost {
     /// The height of the light in metres. The rest is in proportion.
     pub height: f32,
     /// The light.
     pub lamp: Lamp,
-    /// When it is on. By default from dusk to dawn, a little staggered, with a warm-up.
-    pub switch: Switch,
 }
 
 impl Default for LampPost {
     fn default() -> Self {
-        let switch = Switch::default().with_stagger(600.0).with_warm_up(1.5);
-        Self { height: 5.0, lamp: Lamp::street(), switch }
+        Self { height: 5.0, lamp: Lamp::street() }
     }
 }
 
@@ -50,9 +50,5 @@ impl Prop for LampPost {
             part(Shape::icosphere(2), 1.0, 0.062, 0.066, Color::srgb(0.95, 0.93, 0.85))
                 .shining(self.lamp),
         ])
-    }
-
-    fn switch(&mut self) -> &mut Switch {
-        &mut self.switch
     }
 }

@@ -1,8 +1,6 @@
 //! Turning a prop's list of parts into child entities.
 
-use bevy::{
-    ecs::component::Mutable, light::NotShadowCaster, prelude::*,
-};
+use bevy::{light::NotShadowCaster, prelude::*};
 
 use crate::{
     assets::Shared,
@@ -12,9 +10,8 @@ use crate::{
     shape::Shape,
 };
 
-pub(super) trait Prop: Component<Mutability = Mutable> {
+pub(super) trait Prop: Component {
     fn parts(&self) -> Result<Vec<Part>, InvalidValue>;
-    fn switch(&mut self) -> &mut Switch;
 }
 
 pub(super) struct Part {
@@ -78,17 +75,20 @@ impl Paints {
 
 pub(super) fn assemble<P: Prop>(
     mut commands: Commands,
-    mut props: Query<(Entity, &mut P, Option<&Children>), Changed<P>>,
+    mut props: Query<
+        (Entity, &P, &mut Switch, Option<&Children>),
+        Or<(Changed<P>, Changed<Switch>)>,
+    >,
     old_parts: Query<Entity, With<IsPart>>,
     transforms: TransformHelper,
     mut materials: Option<ResMut<Assets<LampMaterial>>>,
     mut paints: ResMut<Paints>,
     mut problems: ResMut<Problems>,
 ) {
-    for (entity, mut prop, children) in &mut props {
+    for (entity, prop, mut switch, children) in &mut props {
         let Some(parts) = problems.check(prop.parts()) else { continue };
         // One seed for the whole prop, so that a car's lights come on together.
-        let switch = prop.bypass_change_detection().switch();
+        let switch = switch.bypass_change_detection();
         switch.seed.get_or_insert_with(|| first_seed(entity, &transforms));
 
         // Parts are reused, so a lamp keeps its slot and its shadow through a change of switch.

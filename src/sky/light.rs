@@ -5,7 +5,11 @@ use std::f32::consts::PI;
 use bevy::prelude::*;
 
 use super::{
-    Look, colors::SkyColors, grey, luminance, natural::{Eye, MOON, NaturalLight, SUN}, table::SkyTable,
+    Look,
+    colors::SkyColors,
+    grey, luminance,
+    natural::{Eye, MOON, NaturalLight, SUN},
+    table::SkyTable,
 };
 use crate::{
     clock::{Adaptation, Daylight, ExposureScale},
@@ -80,24 +84,31 @@ pub(super) fn update(
     }
     let eye = Eye::from(**adaptation);
     let natural = NaturalLight::new(&mut table, &daylight, &look, &eye);
-    let (skylight, on_ground, overcast) = (natural.skylight(), natural.on_ground(), natural.overcast);
+    let (skylight, on_ground, overcast) =
+        (natural.skylight(), natural.on_ground(), natural.overcast);
     let adapted = adaptation.daylight_gain(natural.adapting_lux());
     let gain = adapted * scale.0;
 
     // Bevy's ambient light comes from all sides, so it also stands for what the ground throws back.
     let bounced = on_ground * (0.2 + 0.3 * overcast);
-    let ambient = grey(skylight * eye.lift.sqrt() * 1.25 + bounced, 0.2 + 0.5 * overcast) * gain * 1.3 / PI;
-    let floor = eye.night_tint / luminance(eye.night_tint) * eye.night_floor * NOON_AMBIENT * scale.0;
+    let ambient =
+        grey(skylight * eye.lift.sqrt() * 1.25 + bounced, 0.2 + 0.5 * overcast) * gain * 1.3 / PI;
+    let floor =
+        eye.night_tint / luminance(eye.night_tint) * eye.night_floor * NOON_AMBIENT * scale.0;
     let lacking = (1.0 - luminance(ambient) / luminance(floor).max(1e-9)).max(0.0);
     // Twilight lights the ground from one side only, and the rest of the sky must not turn black.
     let lux = luminance(skylight + on_ground);
     let least_sky = floor * 0.1 * (lacking + luminance(natural.scattered[SUN]) / lux).min(1.0);
 
     let sun = daylight.sun().elevation;
-    let (body, share) = if sun > HANDOVER { (SUN, 1.0) } else { (MOON, smoothstep(HANDOVER, Daylight::DUSK, sun)) };
+    let (body, share) =
+        if sun > HANDOVER { (SUN, 1.0) } else { (MOON, smoothstep(HANDOVER, Daylight::DUSK, sun)) };
     let full_day = if eye.is_adapted { 2800.0 } else { 60_000.0 };
     *light = SkyLight {
-        direction: natural.bodies[body].direction.with_y(natural.height(body)).normalize_or(Vec3::Y),
+        direction: natural.bodies[body]
+            .direction
+            .with_y(natural.height(body))
+            .normalize_or(Vec3::Y),
         direct: natural.direct[body] * share * gain * (1.0 - overcast),
         ambient: ambient + floor * lacking,
         dimming: (lux * adapted / full_day).min(1.0),

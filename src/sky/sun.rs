@@ -13,10 +13,10 @@ use super::{
     steady::Steadiness,
 };
 use crate::{
-    scenery::all_layers,
     clock::{Adaptation, Daylight},
     noise::smoothstep,
     problem::LastGood,
+    scenery::all_layers,
 };
 
 /// Marks the `DirectionalLight` that the plugin drives. It sets the colour, the illuminance and the

@@ -62,10 +62,12 @@ fn a_bad_value_is_named_with_what_is_allowed_and_nothing_is_written() {
         ("city --lamps 2000001", ["'2000001'", "1 to 2000000"]),
         ("--subdivisions 9", ["'9'", "0 to 8"]),
         ("--cull sideways", ["'sideways'", "`back`"]),
+        ("saved.toml", ["saved.toml", "--settings"]),
         ("village", ["'village'", "town, disc, workbench, city"]),
     ] {
         fail(&mut folder.command(&format!("render --out out.png {options}")), &words);
     }
+    fail(&mut folder.command("town --out out.png"), &["lamplighter render"]);
     fail(&mut folder.command("render --out out.jpg"), &["out.jpg", ".png"]);
     fail(
         &mut folder.command("render --out nowhere/out.png"),

@@ -220,6 +220,26 @@ fn a_switch_works_on_a_bevy_light_and_an_emissive_mesh_and_leaves_their_values_a
 }
 
 #[test]
+fn a_switch_on_a_level_works_whatever_glows_in_it_and_leaves_the_rest_alone() {
+    let mut studio = Studio::dark();
+    let level = studio.spawn((Switch::default(), Visibility::default()));
+    let floor = studio.floor(Way::Untouched);
+    let material = |studio: &mut Studio| {
+        studio.entity(floor).get::<MeshMaterial3d<StandardMaterial>>().unwrap().clone()
+    };
+    let own = material(&mut studio);
+    studio.entity(floor).insert(ChildOf(level));
+    studio.picture();
+    assert_eq!(material(&mut studio), own);
+
+    let mut materials = studio.world_mut().resource_mut::<Assets<StandardMaterial>>();
+    materials.get_mut(&own).unwrap().emissive = LinearRgba::WHITE;
+    assert!(brightness(&studio.picture()) > 0.9);
+    studio.set_hour(12.0);
+    assert_eq!(brightness(&studio.picture()), 0.0);
+}
+
+#[test]
 fn lights_turned_into_lamps_look_the_same_at_night() {
     let mut studio = Studio::dark();
     studio.floor(Way::Lean);

@@ -114,9 +114,8 @@ fn a_bulb_glows_exactly_when_its_lamp_is_on() {
     let switch = Switch::default().with_stagger(3600.0);
     let xs = [-16.0, -12.0, -8.0, -4.0, 0.0, 4.0, 8.0, 12.0, 16.0];
     for x in xs {
-        let post =
-            LampPost { height: 8.0, lamp: Lamp::new(9000.0, 9.0).with_beam(0.1, 0.2), switch };
-        let post = studio.spawn((post, Transform::from_xyz(x, 0.0, 0.0)));
+        let post = LampPost { height: 8.0, lamp: Lamp::new(9000.0, 9.0).with_beam(0.1, 0.2) };
+        let post = studio.spawn((post, switch, Transform::from_xyz(x, 0.0, 0.0)));
         studio.frame().unwrap();
         let bulb = *studio.entity(post).get::<Children>().unwrap().last().unwrap();
         studio.entity(bulb).get_mut::<Transform>().unwrap().look_to(Vec3::NEG_Y, Vec3::Z);

@@ -94,6 +94,28 @@ fn a_blocker_does_not_shadow_itself_and_a_lamp_is_not_blacked_out_by_its_post() 
 }
 
 #[test]
+fn the_foot_of_a_lit_wall_stays_lit_and_the_storey_below_stays_dark() {
+    let mut studio = Studio::dark();
+    let floor = studio.block(Way::Lean, vec3(0.0, -0.1, 7.0), vec3(60.0, 0.2, 14.0));
+    let wall = studio.block(Way::Lean, Vec3::NEG_Z * 0.5, vec3(60.0, 12.0, 1.0));
+    studio.lamp(Lamp::street(), vec3(0.0, 5.0, 5.0));
+    // The wall face on, 8 m of it, with the floor's edge across the middle.
+    let level = Viewpoint::new(vec3(5.0, 0.0, 15.0), Vec3::X * 5.0);
+    studio.camera().insert((level, Lens::orthographic(8.0, 0.1, 100.0)));
+    let unblocked = studio.picture();
+    for entity in [floor, wall] {
+        studio.entity(entity).insert(LampBlocker);
+    }
+    let blocked = studio.picture();
+    let share = |x, y| linear(blocked.get_pixel(x, y)).x / linear(unblocked.get_pixel(x, y)).x;
+    let darkest = (0..160).flat_map(|x| (60..80).map(move |y| (x, y))).map(|(x, y)| share(x, y));
+    let darkest = darkest.fold(1.0, f32::min);
+    // Rays that end on the floor darken it in a row of teeth, to a quarter if nothing is done.
+    assert!(darkest > 0.7, "{darkest}");
+    assert_eq!(brightness(&crop(&blocked, 0, 84, 160, 70)), 0.0);
+}
+
+#[test]
 fn the_nearest_lamps_shadow_moving_things_on_every_material() {
     for way in WAYS {
         let mut studio = Studio::dark();

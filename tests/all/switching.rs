@@ -109,14 +109,18 @@ fn the_override_beats_every_switch() {
 fn one_car_can_have_its_lights_on_at_noon() {
     let mut app = server();
     clock(&mut app).set_hour(12.0).unwrap();
-    let [first, _] = [0.0, 100.0]
+    let [first, second] = [0.0, 100.0]
         .map(|x| app.world_mut().spawn((Car::default(), Transform::from_xyz(x, 0.0, 0.0))).id());
     step(&mut app, 0.0);
-    app.world_mut().get_mut::<Car>(first).unwrap().switch = Switch::ON;
+    app.world_mut().entity_mut(first).insert(Switch::ON);
     step(&mut app, 0.0);
     let ahead =
         ask(&mut app, |lamps| [0.0, 100.0].map(|x| lamps.light_at(vec3(x, 0.5, -10.0)).red));
     assert!(ahead[0] > 100.0 && ahead[1] == 0.0, "{ahead:?}");
+    assert_eq!(
+        ask(&mut app, move |lamps| [first, second].map(|it| lamps.is_on(it))),
+        [true, false]
+    );
 }
 
 #[test]
@@ -158,4 +162,25 @@ fn a_disabled_lamp_or_set_is_dark_until_it_is_enabled_and_leaves_nothing_behind(
     assert_eq!(lux_after(|mut it| _ = it.remove::<Disabled>()), lit);
     lux_after(|mut it| _ = it.insert(Disabled));
     assert_eq!(lux_after(|it| it.despawn()), (0, 0.0));
+}
+
+#[test]
+fn a_switch_reaches_down_to_the_next_one_and_follows_the_hierarchy() {
+    let mut app = server();
+    let world = app.world_mut();
+    let root = world.spawn(Switch::ON).id();
+    let node = world.spawn(ChildOf(root)).id();
+    let leaf = world.spawn(ChildOf(node)).id();
+    let mut leaf_after = |entity, edit: &dyn Fn(EntityWorldMut)| {
+        edit(app.world_mut().entity_mut(entity));
+        step(&mut app, 0.0);
+        ask(&mut app, move |lamps| lamps.is_on(leaf))
+    };
+    assert!(leaf_after(root, &|_| {}));
+    assert!(!leaf_after(node, &|mut it| _ = it.insert(Switch::OFF)));
+    assert!(leaf_after(node, &|mut it| _ = it.remove::<Switch>()));
+    assert!(!leaf_after(node, &|mut it| _ = it.remove::<ChildOf>()));
+    assert!(leaf_after(node, &|mut it| _ = it.insert(ChildOf(root))));
+    assert!(leaf_after(root, &|mut it| _ = it.insert(Switch::between(0.0, 24.0))));
+    assert!(!leaf_after(root, &|mut it| _ = it.insert(Switch::default())));
 }

@@ -178,7 +178,8 @@ fn a_version_1_clock_opens_whole() {
     );
     assert_eq!(serde_json::to_string_pretty(&clock).unwrap(), saved.trim());
 
-    let newer =
-        serde_json::from_str::<WorldClock>(&saved.replace("\"version\": 1", "\"version\": 2, \"tides\": 1"));
+    let newer = serde_json::from_str::<WorldClock>(
+        &saved.replace("\"version\": 1", "\"version\": 2, \"tides\": 1"),
+    );
     assert!(newer.unwrap_err().to_string().contains("version is 2"));
 }

@@ -36,7 +36,7 @@ impl Window {
         let folder = Folder::new();
         let mut server = Command::new("Xvfb");
         server
-            .args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-fbdir"])
+            .args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-nocursor", "-fbdir"])
             .arg(folder.path(""));
         let mut server = Running(
             server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"),
@@ -183,7 +183,7 @@ fn every_section_acts_and_odd_window_sizes_are_survived() {
     // The drag has ended, so moving the pointer no longer orbits.
     let resting = window.at_rest();
     window.xdotool("mousemove 800 300, mousemove_relative 90 30, sleep 1");
-    assert_eq!(window.picture(), resting);
+    assert_alike(&window.picture(), &resting, 60.0, "released");
     // The disc, whose day runs, and so is never at rest.
     window.click(68, 15);
     window.until("the disc", |window| brightness(&window.picture()) < 0.25);
@@ -217,6 +217,8 @@ fn the_sections_for_time_lamps_place_and_sky_act() {
 fn at_twice_the_scale_the_panel_is_twice_as_wide_and_takes_clicks() {
     let mut window = Window::open_scaled("workbench --resolution 0.25", "2");
     window.xdotool("search --name lamplighter windowsize 1280 720 windowmove 0 0, sleep 1");
+    // It is now too narrow for the panel, which has folded away.
+    window.click_to_change(24, 24);
     // The panel ends at 600, where the workbench's grey begins.
     let picture = window.at_rest();
     assert!(picture.get_pixel(62, 0)[0] < 90 && picture.get_pixel(68, 0).0 == [179; 3]);

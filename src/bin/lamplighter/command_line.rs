@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::{
@@ -22,6 +22,9 @@ struct CommandLine {
     command: Option<Command>,
     #[command(flatten)]
     view: View,
+    // Only so that its message can name the command that was left out.
+    #[arg(long, hide = true)]
+    out: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -37,7 +40,7 @@ enum Command {
 // What the window and `render` both take.
 #[derive(Args)]
 pub struct View {
-    /// town, disc, workbench, city, or a .glb or .gltf file [default: town]
+    /// town, disc, workbench, city, or a .glb or .gltf file [default: town, or the one that the options are for]
     #[arg(id = "choice", value_name = "SCENE", conflicts_with = "scene")]
     choice: Option<Choice>,
     /// A TOML file saved by the panel. Other options override it
@@ -68,6 +71,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(render)) => render.run(),
         Some(Command::Almanac(almanac)) => almanac.run(),
         Some(Command::Bench(bench)) => bench.run(),
+        None if line.out.is_some() => Err(anyhow!("--out belongs to `lamplighter render`")),
         None => open_window(line.view),
     };
     result.map_or_else(

@@ -189,7 +189,8 @@ impl Layer {
         words: &mut Table<u32>,
     ) -> Result<(), InvalidValue> {
         let is_new = |key: &Key| self.chunks.get(key).is_some_and(|chunk| chunk.grid.len == 0);
-        self.directory.reserve(self.dirty_chunks.iter().filter(|key| is_new(key)).count(), records)?;
+        self.directory
+            .reserve(self.dirty_chunks.iter().filter(|key| is_new(key)).count(), records)?;
         let mut keys: Vec<_> = std::mem::take(&mut self.dirty_chunks).into_iter().collect();
         // Should the table run out, chunks that had a grid get theirs back first.
         keys.sort_by_cached_key(|key| (is_new(key), *key));

@@ -1,12 +1,12 @@
 //! Finds the meshes that block lamp light, and notices when they change.
 
-use bevy::{
-    ecs::entity::EntityHashSet, mesh::skinning::SkinnedMesh,
-    prelude::*,
-};
+use bevy::{ecs::entity::EntityHashSet, mesh::skinning::SkinnedMesh, prelude::*};
 
 use super::{LampBlocker, LampShadows, NotLampBlocker, Shadows};
-use crate::{assets::edited, lamp::{Lamp, placing::ObeysVisibility}};
+use crate::{
+    assets::edited,
+    lamp::{Lamp, placing::ObeysVisibility},
+};
 
 pub(super) fn track(
     mut shadows: ResMut<Shadows>,

@@ -11,7 +11,7 @@ use std::{
 };
 
 use bevy::{ecs::system::RunSystemOnce, prelude::*, time::TimeUpdateStrategy};
-use bevy_lamplighter::{Problems, prelude::*};
+use bevy_lamplighter::prelude::*;
 use image::RgbImage;
 
 pub use pictures::*;
@@ -101,7 +101,11 @@ impl Folder {
     /// The same, after some shell commands that set limits. The driver's cache would count against those.
     pub fn limited(&self, limits: &str, arguments: &str) -> Command {
         let mut command = Command::new("sh");
-        command.args(["-c", &format!("{limits}; exec \"$0\" {arguments}"), env!("CARGO_BIN_EXE_lamplighter")]);
+        command.args([
+            "-c",
+            &format!("{limits}; exec \"$0\" {arguments}"),
+            env!("CARGO_BIN_EXE_lamplighter"),
+        ]);
         command.current_dir(self.0.path()).env("MESA_SHADER_CACHE_DISABLE", "true");
         command
     }

@@ -92,9 +92,13 @@ impl Options {
         })
     }
 
-    /// The scene that these options ask for, by name or by a preset.
+    /// The scene that these options ask for, by name or by an option that only one has.
     pub fn scene(&self) -> Option<Choice> {
-        self.scene.clone().or(self.workbench.implies_scene().then_some(Choice::Workbench))
+        self.scene
+            .clone()
+            .or(self.workbench.implies_scene().then_some(Choice::Workbench))
+            .or(self.lamps.or(self.cars).map(|_| Choice::City))
+            .or(self.reach.map(|_| Choice::Disc))
     }
 
     pub fn apply(&self, setup: &mut Setup) -> Result<()> {

@@ -153,7 +153,6 @@ pub fn hour(text: &str) -> Parsed<f32> {
     hour.ok_or("expected a time such as 6:00 or 8pm".into())
 }
 
-
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -31,11 +31,15 @@ pub fn spawn(world: &mut World, reach: f32) {
 
     let (range, switch) = (reach * RADIUS, Switch::below(0.0));
     let lamp = Lamp::street().with_lumens(1500.0).with_range(range);
-    kit.root(LampPost { height: 1.5, lamp, switch });
+    kit.root((LampPost { height: 1.5, lamp }, switch));
     let headlight = Lamp::headlight().with_lumens(6000.0).with_range(range).with_beam(0.2, 0.5);
-    let car =
-        Car { headlight, tail_light: Lamp::tail_light().with_range(0.2), switch, ..default() };
-    kit.root((car, Circuit::circle(ROAD, 4.0, 0.8), Transform::from_scale(Vec3::splat(0.6))));
+    let car = Car { headlight, tail_light: Lamp::tail_light().with_range(0.2), ..default() };
+    kit.root((
+        car,
+        switch,
+        Circuit::circle(ROAD, 4.0, 0.8),
+        Transform::from_scale(Vec3::splat(0.6)),
+    ));
 
     let material = kit.material(LampMaterial { unlit: true, ..color(rgb(0xffdc50)).into() });
     kit.root((

@@ -140,6 +140,9 @@ impl FromStr for Choice {
         if name.ends_with(".glb") || name.ends_with(".gltf") {
             return Ok(Self::Model(std::path::absolute(text).unwrap_or(text.into())));
         }
+        if name.ends_with(".toml") {
+            return Err("expected a scene; a settings file goes after --settings");
+        }
         let found = Self::BUILT_IN.into_iter().find(|choice| choice.to_string() == name);
         found.ok_or("expected town, disc, workbench, city, or a .glb or .gltf file")
     }

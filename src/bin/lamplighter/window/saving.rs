@@ -66,7 +66,9 @@ impl Saving<'_, '_> {
             }
         });
         let code = as_rust(lens, viewpoint);
-        ui.add(egui::Label::new(egui::RichText::new(&code).monospace().size(9.5)).wrap());
+        egui::ScrollArea::horizontal().show(ui, |ui| {
+            ui.add(egui::Label::new(egui::RichText::new(&code).monospace().size(9.5)).extend())
+        });
         if ui.button("copy as Rust").on_hover_text("The camera, to paste into a game").clicked() {
             ui.copy_text(code);
         }
@@ -94,7 +96,9 @@ fn save_screenshot(shot: On<ScreenshotCaptured>, mut commands: Commands) {
         PathBuf::from(Timestamp::now().strftime("lamplighter-%Y%m%d-%H%M%S%.3f.png").to_string());
     let saved = shot.image.clone().try_into_dynamic().map_err(anyhow::Error::from);
     let saved = saved.and_then(|picture| picture::write(&path, &picture.into_rgb8()));
-    commands.insert_resource(Notice(saved.map(|()| format!("Saved {}", path.display()))));
+    let UVec2 { x, y } = shot.image.size();
+    let done = |()| format!("Saved {}, {x}x{y} as the resolution is set", path.display());
+    commands.insert_resource(Notice(saved.map(done)));
 }
 
 fn as_rust(lens: &Lens, viewpoint: &Viewpoint) -> String {
@@ -111,6 +115,7 @@ fn as_rust(lens: &Lens, viewpoint: &Viewpoint) -> String {
         optics += &format!("\n        .with_aspect(Aspect::{:?})", lens.aspect);
     }
     let [eye, at, up] = [viewpoint.eye, viewpoint.at, viewpoint.up]
+        .map(|point| (point * 1e4).round() / 1e4)
         .map(|Vec3 { x, y, z }| format!("vec3({x:?}, {y:?}, {z:?})"));
     format!(
         "commands.spawn((\n    Camera3d::default(),\n    {optics},\n    Viewpoint::new({eye}, {at})\n        .with_up({up}),\n));"

@@ -24,15 +24,22 @@ pub fn show(
         ResMut<Quality>,
         Option<Res<Notice>>,
     ),
-    mut is_open: Local<Option<bool>>,
+    mut is_open: Local<bool>,
+    mut was_wide: Local<bool>,
 ) -> Result {
     let context = contexts.ctx_mut()?.clone();
-    context.all_styles_mut(|style| style.visuals.weak_text_alpha = 0.9);
+    context.all_styles_mut(|style| {
+        style.visuals.weak_text_alpha = 0.9;
+        style.visuals.error_fg_color = egui::Color32::from_rgb(255, 170, 150);
+    });
     let screen = context.viewport_rect();
     let whole = egui::UiBuilder::new().layer_id(egui::LayerId::background()).max_rect(screen);
     let mut ui = egui::Ui::new(context.clone(), "window".into(), whole);
-    // On a phone it starts out of the way.
-    let is_open = is_open.get_or_insert(screen.width() > 2.2 * WIDTH);
+    // On a phone, or as the window narrows, it gets out of the way.
+    let is_wide = screen.width() > 2.2 * WIDTH;
+    if std::mem::replace(&mut *was_wide, is_wide) != is_wide {
+        *is_open = is_wide;
+    }
 
     if *is_open {
         egui::Panel::left("panel").resizable(false).exact_size(WIDTH).show(&mut ui, |ui| {

@@ -59,8 +59,12 @@ pub fn spawn(world: &mut World, seed: u64) {
         {
             let start = (car as f32 + 0.6 * rng.f32()) / cars as f32;
             let switch = Switch::below(1f32.to_radians()).with_stagger(1200.0);
-            let car = Car { switch, ..Car::new(color(pick(&mut rng, &CAR_PAINTS))) };
-            kit.root((car, Circuit::circle(road + side * HALF_ROAD / 2.0, side * speed, start)));
+            let car = Car::new(color(pick(&mut rng, &CAR_PAINTS)));
+            kit.root((
+                car,
+                switch,
+                Circuit::circle(road + side * HALF_ROAD / 2.0, side * speed, start),
+            ));
         }
     }
 }
@@ -124,7 +128,7 @@ fn put_up_lamps(kit: &mut Kit) {
     let switch = Switch::below(0.0).with_stagger(1500.0).with_warm_up(1.5);
     let lamp = Lamp::street().with_lumens(8000.0).with_range(15.0).with_kelvin(2800.0);
     let mut post = |at: Vec3| {
-        kit.root((LampPost { height: 4.6, lamp, switch }, Transform::from_translation(at)))
+        kit.root((LampPost { height: 4.6, lamp }, switch, Transform::from_translation(at)))
     };
     let kerb = HALF_ROAD + 0.6;
     for step in 0..8 {
@@ -138,7 +142,7 @@ fn put_up_lamps(kit: &mut Kit) {
     }
 
     let lamp = lamp.with_lumens(26_000.0).with_range(22.0);
-    let great = LampPost { height: 8.0, lamp, switch: switch.with_stagger(0.0) };
+    let great = (LampPost { height: 8.0, lamp }, switch.with_stagger(0.0));
     let centre = kit.root((great, Transform::from_xyz(0.0, 0.5, 0.0)));
     for (width, y) in [(3.6, -0.375), (2.4, -0.125)] {
         kit.block(centre, Vec3::Y * y, vec3(width, 0.25, width), rgb(0xc9bfae));
