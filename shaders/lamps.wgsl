@@ -22,9 +22,7 @@ fn lamp_visibility(lamp: Lamp, to_lamp: vec3<f32>, distance: f32, normal: vec3<f
     // Looking up a point off the surface keeps it from shadowing itself, and lifts the ray over
     // the foot of a wall. A texel spans about one over `half_span` radians, and up to twice that.
     let texel = distance / half_span;
-    // On a wall it also moves towards the lamp's height, clear of the ground but not through a floor.
-    let lift = sign(to_lamp.y) * (1.0 - abs(normal.y)) * min(texel * 1.5, 0.18);
-    let ray = normal * min(texel * 1.9, 0.4 * distance) + vec3(0.0, lift, 0.0) - to_lamp;
+    let ray = normal * min(texel * 1.9, 0.4 * distance) - to_lamp;
 
     let axis = select(lamp.direction, vec3(0.0, -1.0, 0.0), lamp.edge > 1.5);
     let side = select(-1.0, 1.0, axis.y > 0.0);
@@ -37,7 +35,8 @@ fn lamp_visibility(lamp: Lamp, to_lamp: vec3<f32>, distance: f32, normal: vec3<f
     let cell = floor(at);
     let reaches = bytes(shadow_word((tile >> ADDRESS_SHIFT) * GRAIN + u32(i32(cell.y * size + cell.x))));
     // Erring to the dark side closes the bright seam behind a wall that the lamp sees at a slant.
-    let depth = (length(ray) + 0.35 * texel) * sqrt(lamp.inverse_range_squared) * 255.0;
+    // On the wall itself it would only deepen the teeth along its foot.
+    let depth = (length(ray) + 0.35 * texel * abs(normal.y)) * sqrt(lamp.inverse_range_squared) * 255.0;
     let open = saturate(reaches + 2.0 - min(depth, 256.0));
     let rows = mix(open.xz, open.yw, at.x - cell.x);
     return mix(rows.x, rows.y, at.y - cell.y);
