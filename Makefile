@@ -47,6 +47,7 @@ test-install:
 	scripts/test-install
 
 web:
+	@scripts/packages site
 	scripts/with-wasm scripts/build-site $(SITE) $(WEB)
 
 serve: web

@@ -23,20 +23,29 @@ struct Frame {
 #if AVAILABLE_STORAGE_BUFFER_BINDINGS >= 3
 @group(#{MATERIAL_BIND_GROUP}) @binding(203) var<uniform> frame_uniform: Frame;
 #endif
-@group(#{MATERIAL_BIND_GROUP}) @binding(200) var records: texture_2d<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(201) var words: texture_2d<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(202) var shadow_words: texture_2d<u32>;
 
 fn texel(address: u32) -> vec2<u32> {
     return vec2(address & ((1u << WIDTH_BITS) - 1u), address >> WIDTH_BITS);
 }
 
-fn record(address: u32) -> vec4<u32> {
-    return textureLoad(records, texel(address), 0);
-}
+#ifdef STORAGE_LAMP_TABLES
+@group(#{MATERIAL_BIND_GROUP}) @binding(200) var records: texture_storage_2d<rgba32uint, read>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(201) var words: texture_storage_2d<r32uint, read>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(202) var shadow_words: texture_storage_2d<r32uint, read>;
+fn record(address: u32) -> vec4<u32> { return textureLoad(records, texel(address)); }
+fn word(address: u32) -> u32 { return textureLoad(words, texel(address)).x; }
+fn shadow_word(address: u32) -> u32 { return textureLoad(shadow_words, texel(address)).x; }
+#else
+@group(#{MATERIAL_BIND_GROUP}) @binding(200) var records: texture_2d<u32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(201) var words: texture_2d<u32>;
+@group(#{MATERIAL_BIND_GROUP}) @binding(202) var shadow_words: texture_2d<u32>;
+fn record(address: u32) -> vec4<u32> { return textureLoad(records, texel(address), 0); }
+fn word(address: u32) -> u32 { return textureLoad(words, texel(address), 0).x; }
+fn shadow_word(address: u32) -> u32 { return textureLoad(shadow_words, texel(address), 0).x; }
+#endif
 
-// Without storage buffers, Bevy takes all the uniform buffers that WebGL2 guarantees. So the
-// records begin with a copy.
+// Without storage buffers, Bevy takes all the uniform buffers that WebGL2 guarantees. So there
+// the records begin with it.
 fn frame() -> Frame {
 #if AVAILABLE_STORAGE_BUFFER_BINDINGS >= 3
     return frame_uniform;
@@ -45,14 +54,6 @@ fn frame() -> Frame {
     let rest = record(3u);
     return Frame(light.xyz, light.w, record(1u), record(2u), rest.x, rest.y, rest.zw);
 #endif
-}
-
-fn word(address: u32) -> u32 {
-    return textureLoad(words, texel(address), 0).x;
-}
-
-fn shadow_word(address: u32) -> u32 {
-    return textureLoad(shadow_words, texel(address), 0).x;
 }
 
 // The float whose top half is the top half of `bits`.

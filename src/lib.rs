@@ -4,7 +4,7 @@ pub mod camera;
 pub mod clock;
 pub mod lamp;
 pub mod material;
-#[cfg(feature = "panel")]
+#[cfg(feature = "panel_without_fonts")]
 pub mod panel;
 pub mod prop;
 pub mod shape;
@@ -28,7 +28,7 @@ pub use schedule::LamplighterSystems;
 
 /// What most games need.
 pub mod prelude {
-    #[cfg(feature = "panel")]
+    #[cfg(feature = "panel_without_fonts")]
     pub use crate::panel::{PanelPlugin, PanelSections};
     pub use crate::{
         InvalidValue, LamplighterPlugins, LamplighterSystems, Problems,

@@ -8,7 +8,7 @@ use bevy::{
     prelude::*,
     render::{
         render_resource::{
-            binding_types::{texture_2d, uniform_buffer},
+            binding_types::{texture_2d, texture_storage_2d, uniform_buffer},
             *,
         },
         renderer::RenderDevice,
@@ -16,7 +16,7 @@ use bevy::{
 };
 
 use super::{
-    gpu::{Frame, GpuTables, has_frame_uniform},
+    gpu::{FORMATS, Frame, GpuTables, has_frame_uniform, is_storage},
     upload::{self, Rebind, Sizes},
 };
 use crate::{lamp::SeesLamps, schedule::has_renderer};
@@ -87,8 +87,12 @@ impl AsBindGroup for LampBindings {
     }
 
     fn bind_group_layout_entries(device: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {
-        let table = texture_2d(TextureSampleType::Uint);
-        let entries = bindings(device).zip([table, table, table, uniform_buffer::<Frame>(false)]);
+        let tables = FORMATS.map(|format| match is_storage(device) {
+            true => texture_storage_2d(format, StorageTextureAccess::ReadOnly),
+            false => texture_2d(TextureSampleType::Uint),
+        });
+        let entries =
+            bindings(device).zip(tables.into_iter().chain([uniform_buffer::<Frame>(false)]));
         entries
             .map(|(binding, entry)| entry.build(binding, ShaderStages::VERTEX_FRAGMENT))
             .collect()

@@ -8,11 +8,12 @@ use bevy::{
         renderer::{RenderDevice, RenderQueue},
     },
 };
+use wgpu_types::{Backend, DeviceType};
 
 use super::upload::Sizes;
 use crate::lamp::table::Patch;
 
-const FORMATS: [TextureFormat; 3] =
+pub(super) const FORMATS: [TextureFormat; 3] =
     [TextureFormat::Rgba32Uint, TextureFormat::R32Uint, TextureFormat::R32Uint];
 
 /// What changes from frame to frame. See `shaders/tables.wgsl`.
@@ -32,6 +33,14 @@ pub(super) fn has_frame_uniform(device: &RenderDevice) -> bool {
     device.limits().max_storage_buffers_per_shader_stage >= 3
 }
 
+/// Whether the tables are bound as storage textures. Mesa's software renderer works out a mip level
+/// for each pixel of any other fetch, which is most of that fetch's time.
+pub(super) fn is_storage(device: &RenderDevice) -> bool {
+    let adapter = device.wgpu_device().adapter_info();
+    (adapter.device_type, adapter.backend) == (DeviceType::Cpu, Backend::Vulkan)
+        && device.limits().max_storage_textures_per_shader_stage >= 8
+}
+
 #[derive(Resource)]
 pub struct GpuTables {
     frame: Buffer,
@@ -44,6 +53,11 @@ fn create(
     width: u32,
     height: u32,
 ) -> (Texture, TextureView) {
+    let binding = if is_storage(device) {
+        TextureUsages::STORAGE_BINDING
+    } else {
+        TextureUsages::TEXTURE_BINDING
+    };
     let texture = device.create_texture(&TextureDescriptor {
         label: Some("lamp_table"),
         size: Extent3d { width, height, depth_or_array_layers: 1 },
@@ -51,7 +65,7 @@ fn create(
         sample_count: 1,
         dimension: TextureDimension::D2,
         format,
-        usage: TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
+        usage: binding | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
         view_formats: &[],
     });
     let view = texture.create_view(&default());

@@ -7,13 +7,15 @@ use bevy::{
 
 use super::{
     constants,
-    gpu::{Frame, GpuTables},
+    gpu::{Frame, GpuTables, is_storage},
 };
 use crate::{
     clock::{Daylight, Gains},
     lamp::{LampStore, Shadows, require_store},
-    shaders::{self, wgsl},
+    shaders::{self, Wgsl, wgsl},
 };
+
+const TABLES: Wgsl = wgsl!("tables.wgsl");
 
 pub(super) struct UploadPlugin;
 
@@ -32,7 +34,7 @@ impl Plugin for UploadPlugin {
     fn build(&self, app: &mut App) {
         require_store(app);
         let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
-        for library in [wgsl!("surface.wgsl"), wgsl!("tables.wgsl"), wgsl!("lamps.wgsl")] {
+        for library in [wgsl!("surface.wgsl"), TABLES, wgsl!("lamps.wgsl")] {
             library.install(&mut shaders);
         }
         app.add_systems(Last, resize.before(Rebind));
@@ -50,6 +52,9 @@ impl Plugin for UploadPlugin {
         let capacity = width.saturating_mul(side);
         let source = constants::source(width.ilog2());
         shaders::install(&mut world.resource_mut(), "constants.wgsl", source);
+        if is_storage(world.resource()) {
+            TABLES.redefine(&mut world.resource_mut(), &["STORAGE_LAMP_TABLES"]);
+        }
         world.insert_resource(Sizes { width, heights: [1; 3] });
 
         let is_software = super::features::is_software(world.resource());

@@ -250,7 +250,7 @@ fn too_many_lamps_get_one_message_and_the_rest_stay_lit() {
 fn soak_a_year_and_a_million_lamps_level_off() {
     let (mut studio, mut rng) = (witness(), Rng::with_seed(2));
     clock(&mut studio).set_paused(false);
-    clock(&mut studio).set_day_length(86_400.0 / (365.0 * 86_400.0 / (1000.0 * 0.04))).unwrap();
+    clock(&mut studio).set_day_length(1000.0 * 0.04 / 365.0).unwrap();
     let (mut batches, mut readings) = (std::collections::VecDeque::new(), Vec::new());
     for frame in 1..=1000 {
         let mut lamp = || {

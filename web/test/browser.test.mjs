@@ -100,6 +100,19 @@ test("a city of 10,000 lamps matches the desktop's picture", async () => {
   assert.ok(likeness >= 30 && mean(web) > 15);
 });
 
+test("the page goes on drawing while a city of 100,000 lamps loads, and shows them all", async () => {
+  const large = { ...STILL_CITY, lamps: 100_000 };
+  const web = await visit(new URLSearchParams(large), async (page) => {
+    await page.waitForFunction(() => {
+      const { frames, settled } = document.querySelector("canvas").dataset;
+      return frames >= 3 && settled === "false";
+    });
+    return picture(page);
+  });
+  const likeness = psnr(web, onDesktop(large));
+  assert.ok(likeness >= 30 && mean(web) > 15, `${likeness} dB`);
+});
+
 test("lamp light stops at walls, as on the desktop", async () => {
   const street = { ...STILL_CITY, lamps: 100, eye: "3,30,40", at: "0,0,0" };
   const shadowed = { ...street, "lamp-shadows": "on" };
@@ -112,7 +125,7 @@ test("lamp light stops at walls, as on the desktop", async () => {
   assert.ok(on >= 30 && on > off + 3, `${on} dB with shadows and ${off} without`);
 });
 
-test("a drag and a touch orbit, a slider acts, and the canvas follows the window", () =>
+test("a drag and a touch orbit, a pinch zooms, a slider acts, and the canvas follows the window", () =>
   visit("scene=workbench&wireframe=on", async (page) => {
     const first = await picture(page);
     await drag(page, [500, 200], [540, 210]);
@@ -129,8 +142,17 @@ test("a drag and a touch orbit, a slider acts, and the canvas follows the window
     const touched = await picture(page);
     assert.ok(psnr(dragged, touched) < 30);
 
+    for (const [type, gap] of [["touchStart", 20], ["touchMove", 21], ["touchMove", 40], ["touchMove", 60], ["touchEnd"]]) {
+      const touchPoints = gap ? [-gap, gap].map((x, id) => ({ x: 500 + x, y: 200, id })) : [];
+      await device.send("Input.dispatchTouchEvent", { type, touchPoints });
+      await frames(page, 3);
+    }
+    await frames(page, 30);
+    const pinched = await picture(page);
+    assert.ok(psnr(touched, pinched) < 30);
+
     await drag(page, [FOVY_X, FOVY_Y], [FOVY_X + 30, FOVY_Y]);
-    assert.ok(psnr(touched, await picture(page)) < 30);
+    assert.ok(psnr(pinched, await picture(page)) < 30);
 
     await page.setViewportSize({ width: 900, height: 500 });
     await frames(page, 5);
@@ -149,3 +171,13 @@ test("without WebGL2 the page says so", () =>
     async (page) => assert.match(await page.locator("#message:visible").textContent(), /needs WebGL2/),
     () => (HTMLCanvasElement.prototype.getContext = () => null),
   ));
+
+test("a lost context is told in plain words", async () => {
+  // The renderer has errors of its own to report by then, so the console is not checked.
+  const page = await browser.newPage();
+  await page.goto(`http://127.0.0.1:${server.address().port}/?scene=workbench`);
+  await frames(page, 2);
+  await page.evaluate(() => document.querySelector("canvas").getContext("webgl2").getExtension("WEBGL_lose_context").loseContext());
+  assert.match(await page.locator("#message:visible").textContent(), /Reload the page/);
+  await page.close();
+});

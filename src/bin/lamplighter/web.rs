@@ -4,6 +4,7 @@ use std::{path::Path, process::ExitCode};
 
 use anyhow::{Result, bail};
 use bevy::prelude::*;
+use bevy_egui::{EguiContext, EguiPreUpdateSet, egui};
 use bevy_lamplighter::prelude::*;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -42,6 +43,20 @@ pub fn plugin(app: &mut App) {
     app.add_systems(Last, |unfinished: Query<(), With<Unfinished>>, lamps: Lamps| {
         drawn(unfinished.is_empty() && lamps.shadows_settled());
     });
+    app.add_systems(PreUpdate, add_fonts.run_if(run_once).before(EguiPreUpdateSet::BeginPass));
+}
+
+/// Two of egui's four usual fonts. The others are emoji, and half a megabyte to download.
+fn add_fonts(mut context: Single<&mut EguiContext>) {
+    let mut fonts = egui::FontDefinitions::empty();
+    for (family, bytes) in [
+        (egui::FontFamily::Proportional, epaint_default_fonts::UBUNTU_LIGHT),
+        (egui::FontFamily::Monospace, epaint_default_fonts::HACK_REGULAR),
+    ] {
+        fonts.font_data.insert(family.to_string(), egui::FontData::from_static(bytes).into());
+        fonts.families.insert(family.clone(), vec![family.to_string()]);
+    }
+    context.get_mut().set_fonts(fonts);
 }
 
 /// A link to this setup, with only what differs from the scene's defaults.

@@ -47,6 +47,7 @@ pub struct Row {
     pub bytes_per_lamp: f64,
     #[serde(flatten)]
     pub shadows: Option<ShadowRow>,
+    pub rivals_ran: bool,
     #[serde(skip)]
     pub case: Case,
 }
@@ -113,7 +114,8 @@ pub fn run(case: &Case, extent: Extent, folder: Option<&Path>, step: &dyn Fn(&st
     let everything_ms = (case.layout == Layout::City).then(|| everything(case)).transpose()?;
 
     let (mut stock_ms, mut rival) = (None, None::<Best>);
-    if extent.rivals && !too_many {
+    let rivals_ran = extent.rivals && !too_many;
+    if rivals_ran {
         step("searching for Bevy's best");
         let mut rig = Rig::new(*case, Way::Stock)?;
         rival = search(&mut rig, Tuning::for_lights(case.view), true)?;
@@ -157,6 +159,7 @@ pub fn run(case: &Case, extent: Extent, folder: Option<&Path>, step: &dyn Fn(&st
         extended_psnr: likeness(&extended),
         bytes_per_lamp: bytes as f64 / count as f64,
         shadows,
+        rivals_ran,
         case: *case,
     })
 }

@@ -43,7 +43,9 @@ pub fn against(time: f64, rival: Option<f64>) -> String {
 }
 
 pub fn tables(rows: &[Row]) -> String {
-    let rival = |time: Option<f64>| time.map_or("cut off".into(), ms);
+    let rival = |row: &Row, time: Option<f64>| {
+        time.map_or(if row.rivals_ran { "cut off" } else { "not run" }.into(), ms)
+    };
     let maybe = |text: Option<String>| text.unwrap_or("-".into());
     let frames = rows.iter().map(|row| {
         vec![
@@ -53,8 +55,8 @@ pub fn tables(rows: &[Row]) -> String {
             maybe(row.untouched_ms.map(|time| against(time, row.stock_tuned_ms))),
             ms(row.lamps_off_ms),
             maybe(row.everything_ms.map(ms)),
-            rival(row.stock_ms),
-            rival(row.stock_tuned_ms),
+            rival(row, row.stock_ms),
+            rival(row, row.stock_tuned_ms),
             maybe(
                 row.psnr
                     .zip(row.extended_psnr)
@@ -69,7 +71,7 @@ pub fn tables(rows: &[Row]) -> String {
             row.name.clone(),
             against(shadows.shadowed_ms, shadows.stock_shadowed_ms),
             format!("{:.2}x", shadows.shadowed_ms / row.lamp_material_ms),
-            rival(shadows.stock_shadowed_ms),
+            rival(row, shadows.stock_shadowed_ms),
             format!("{:.1}", shadows.settle_seconds),
             format!("{:.0}", shadows.shadow_megabytes),
         ])

@@ -100,7 +100,7 @@ pub fn show(
         &context,
         |ui| {
             *is_open ^= ui
-                .small_button(if *is_open { "⏴" } else { "⏵" })
+                .small_button(if *is_open { "«" } else { "»" })
                 .on_hover_text("Hide or show the panel")
                 .clicked();
         },

@@ -1,4 +1,4 @@
-//! The city's meshes. A district's buildings are one mesh, and its ground another.
+//! The city's meshes. A district has one for its ground, and two for its buildings.
 
 use bevy::{
     asset::RenderAssetUsages,
@@ -10,6 +10,8 @@ use super::plan::{DISTRICT, District, PITCH};
 use crate::scene::paint::{color, inside, mottle, rgb, texture};
 
 pub const HALF_BUILDING: f32 = 16.0;
+/// The tallest of the walls that are left out from afar.
+pub const LOW_WALL: f32 = 10.5;
 const FACADES: [u32; 6] = [0xd8cdb8, 0xb89c84, 0xa8b0b8, 0xc4a890, 0x98a4ac, 0xb07a62];
 /// The metres of wall that have one window.
 const PANE: Vec2 = vec2(4.0, 3.5);
@@ -44,8 +46,8 @@ impl Quads {
         );
     }
 
-    /// Four walls and a roof. `panes` is where its windows start in the texture.
-    fn add_box(&mut self, foot: Vec3, size: Vec3, panes: Vec2, srgb: Vec3) {
+    /// `panes` is where their windows start in the texture.
+    fn add_walls(&mut self, foot: Vec3, size: Vec3, panes: Vec2, srgb: Vec3) {
         for (side, outward) in [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].into_iter().enumerate()
         {
             let right = Vec3::Y.cross(outward) * size;
@@ -53,6 +55,9 @@ impl Quads {
             let uv = Rect { min, max: min + (vec2(right.length(), size.y) / PANE).round() };
             self.add(foot + (outward * size - right) / 2.0, right, Vec3::Y * size.y, uv, srgb);
         }
+    }
+
+    fn add_roof(&mut self, foot: Vec3, size: Vec3, srgb: Vec3) {
         self.add_level(
             Rect::from_center_size(foot.xz(), size.xz()),
             foot.y + size.y,
@@ -73,27 +78,28 @@ impl Quads {
     }
 }
 
-pub fn buildings(district: &District) -> Mesh {
-    let mut quads = Quads::default();
+/// The roofs and tall walls, and then the low walls, which are most of the triangles.
+pub fn buildings(district: &District) -> [Mesh; 2] {
+    let (mut outline, mut low) = (Quads::default(), Quads::default());
     for block in &district.blocks {
         let (mut rng, foot, height) =
             (block.rng(2), block.centre() - district.origin(), block.height());
         let facade = rgb(FACADES[rng.u32(..6) as usize]);
         let panes = vec2(rng.u32(..200) as f32, rng.u32(..200) as f32);
+        let mut add_box = |foot, size: Vec3, panes| {
+            let walls = if size.y > LOW_WALL { &mut outline } else { &mut low };
+            walls.add_walls(foot, size, panes, facade);
+            outline.add_roof(foot, size, facade);
+        };
         // A tall one is a tower on a podium.
-        let podium = if height > 25.0 { 10.5 } else { height };
-        quads.add_box(foot, vec3(2.0 * HALF_BUILDING, podium, 2.0 * HALF_BUILDING), panes, facade);
+        let podium = if height > 25.0 { LOW_WALL } else { height };
+        add_box(foot, vec3(2.0 * HALF_BUILDING, podium, 2.0 * HALF_BUILDING), panes);
         if height > podium {
             let [width, depth] = [0, 1].map(|_| PANE.x * rng.u32(4..=7) as f32);
-            quads.add_box(
-                foot.with_y(podium),
-                vec3(width, height - podium, depth),
-                panes + 30.0,
-                facade,
-            );
+            add_box(foot.with_y(podium), vec3(width, height - podium, depth), panes + 30.0);
         }
     }
-    quads.mesh()
+    [outline.mesh(), low.mesh()]
 }
 
 /// Each row's run of built or open blocks is one quad.
@@ -135,8 +141,13 @@ pub fn countryside(city: Rect) -> Mesh {
 
 pub fn car() -> Mesh {
     let mut quads = Quads::default();
-    quads.add_box(Vec3::Y * 0.2, vec3(1.8, 0.75, 4.0), Vec2::ZERO, Vec3::ONE);
-    quads.add_box(vec3(0.0, 0.95, 0.3), vec3(1.6, 0.55, 2.0), Vec2::ZERO, Vec3::splat(0.4));
+    for (foot, size, shade) in [
+        (Vec3::Y * 0.2, vec3(1.8, 0.75, 4.0), 1.0),
+        (vec3(0.0, 0.95, 0.3), vec3(1.6, 0.55, 2.0), 0.4),
+    ] {
+        quads.add_walls(foot, size, Vec2::ZERO, Vec3::splat(shade));
+        quads.add_roof(foot, size, Vec3::splat(shade));
+    }
     quads.mesh()
 }
 

@@ -1,6 +1,7 @@
 //! A city of any size, a district at a time: merged meshes, a `LampSet` and some cars.
 
 mod blocks;
+mod detail;
 mod lamps;
 mod plan;
 
@@ -15,6 +16,7 @@ use super::{
     Circuit, InScene, Rebuild, Scene, Unfinished,
     paint::{color, rgb, window_textures},
 };
+use detail::Detail;
 use plan::{Block, Plan};
 
 pub const MOST_LAMPS: u64 = 2_000_000;
@@ -39,7 +41,8 @@ pub fn overview(lamps: u64) -> Viewpoint {
 }
 
 pub fn plugin(app: &mut App) {
-    app.init_resource::<BuildBudget>().add_systems(Update, build_districts.after(Rebuild));
+    app.init_resource::<BuildBudget>()
+        .add_systems(Update, (build_districts, detail::fit_ranges).chain().after(Rebuild));
 }
 
 /// How long a frame may spend on building districts.
@@ -98,15 +101,14 @@ fn build_districts(
         ));
         if !district.blocks.is_empty() {
             commands.spawn((place.clone(), lamps::of(&district)));
-            let walls = (Mesh3d(meshes.add(blocks::buildings(&district))), site.walls.clone());
             let windows = Switch::below(3f32.to_radians()).with_stagger(4000.0);
-            commands.spawn((
-                place,
-                walls,
-                windows,
-                LampBlocker,
-                VisibilityRange::abrupt(0.0, BUILDING_DISTANCE),
-            ));
+            let building = (place, site.walls.clone(), windows, LampBlocker);
+            let [outline, low] = blocks::buildings(&district);
+            let range = VisibilityRange::abrupt(0.0, BUILDING_DISTANCE);
+            commands.spawn((building.clone(), Mesh3d(meshes.add(outline)), range));
+            if low.count_vertices() > 0 {
+                commands.spawn((building, Mesh3d(meshes.add(low)), Detail(blocks::LOW_WALL)));
+            }
         }
         for block in &district.blocks {
             (0..block.cars).for_each(|car| spawn_car(&mut commands, &site, block, car));
