@@ -15,7 +15,7 @@
     lamps::{arrival, heat_color, luminance_beside},
     lighting::plain_luminance,
     surface::new_surface,
-    tables::{frame, lists_at, next_lamp},
+    tables::{frame, lists_at, lit_levels, next_lamp},
 }
 #ifdef VISIBILITY_RANGE_DITHER
 #import bevy_pbr::pbr_functions::visibility_range_dither
@@ -29,7 +29,7 @@ fn layered_luminance(surface: lighting::LightingInput) -> vec3<f32> {
     var input = surface;
     let base = input.layers[0];
     var sum = vec3(0.0);
-    for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
+    for (var levels = lit_levels(input.P); levels != 0u; levels >>= 4u) {
         var lists = lists_at(input.P, levels);
         while lists.x != 0u {
             let lamp = next_lamp(&lists);

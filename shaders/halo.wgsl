@@ -1,5 +1,6 @@
 // Halos around lamps, and beams in haze. Each lamp has one triangle for each, placed here from its
 // record. A halo never shrinks below a few pixels, so distant lamps are steady points of light.
+// Nothing here branches on a uniform; `lit_levels` in tables.wgsl says why.
 
 #import bevy_pbr::{mesh_functions::get_tag, mesh_view_bindings::view}
 #import bevy_lamplighter::{
@@ -8,7 +9,7 @@
     tables::{Lamp, frame, load_lamp},
 }
 #ifdef DISTANCE_FOG
-#import bevy_pbr::{mesh_view_bindings::fog, pbr_functions::apply_fog}
+#import bevy_pbr::{fog as falloffs, mesh_view_bindings::fog, mesh_view_types as types}
 #endif
 #ifdef TONEMAP_IN_SHADER
 #import bevy_core_pipeline::tonemapping::tone_mapping
@@ -80,7 +81,6 @@ fn vertex(in: Vertex) -> Varyings {
     let slot = get_tag(in.instance) + 2u * u32(in.role.x);
     let lamp = load_lamp(min(slot, frame().records_end));
     let light = lamp.candela * frame().lamp_gain * view.exposure;
-    // Given a branch on a uniform here, Mesa 22 compiles the shader anew for each frame, and leaks it.
     let orthographic = view.clip_from_view[3][3];
     let to_eye = normalize(mix(view.world_position - lamp.position, view.world_from_view[2].xyz, orthographic));
 
@@ -98,6 +98,20 @@ fn vertex(in: Vertex) -> Varyings {
     return out;
 }
 
+#ifdef DISTANCE_FOG
+// Fog takes from added light, and must give none of its own.
+fn through_fog(color: vec4<f32>, way: f32) -> vec4<f32> {
+    var dark = fog;
+    dark.base_color = vec4(vec3(0.0), fog.base_color.a);
+    dark.directional_light_color = vec4(0.0);
+    let none = vec3(0.0);
+    var seen = select(color, falloffs::linear_fog(dark, color, way, none), fog.mode == types::FOG_MODE_LINEAR);
+    seen = select(seen, falloffs::exponential_fog(dark, color, way, none), fog.mode == types::FOG_MODE_EXPONENTIAL);
+    seen = select(seen, falloffs::exponential_squared_fog(dark, color, way, none), fog.mode == types::FOG_MODE_EXPONENTIAL_SQUARED);
+    return select(seen, falloffs::atmospheric_fog(dark, color, way, none), fog.mode == types::FOG_MODE_ATMOSPHERIC);
+}
+#endif
+
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let spread = dot(in.place.xy, in.place.xy);
@@ -110,11 +124,7 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 
     var color = vec4(in.color * select(glow, shaft, in.place.z > 0.5), 1.0);
 #ifdef DISTANCE_FOG
-    // Fog takes from added light, and must give none of its own.
-    var dark = fog;
-    dark.base_color = vec4(vec3(0.0), fog.base_color.a);
-    dark.directional_light_color = vec4(0.0);
-    color = apply_fog(dark, color, in.world_position, view.world_position, in.position.xy);
+    color = through_fog(color, distance(in.world_position, view.world_position));
 #endif
 #ifdef TONEMAP_IN_SHADER
     color = tone_mapping(color, view.color_grading);

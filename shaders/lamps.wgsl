@@ -6,7 +6,7 @@
 #import bevy_lamplighter::{
     constants::{ADDRESS_SHIFT, GRAIN, SIZE_SHIFT, ZOOM_STEPS},
     surface::{Surface, reflected},
-    tables::{Lamp, bytes, field, frame, lists_at, next_lamp, shadow_word},
+    tables::{Lamp, bytes, field, frame, lists_at, lit_levels, next_lamp, shadow_word},
 }
 
 // How much of a lamp a surface sees past the blockers, from the tile that `shadow/tile.rs` traced.
@@ -76,7 +76,7 @@ fn arrival(lamp: Lamp, position: vec3<f32>, normal: vec3<f32>) -> Arrival {
 // The lux that the lamps put on a surface with this unit normal.
 fn lamp_illuminance(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     var sum = vec3(0.0);
-    for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
+    for (var levels = lit_levels(position); levels != 0u; levels >>= 4u) {
         var lists = lists_at(position, levels);
         while lists.x != 0u {
             let light = arrival(next_lamp(&lists), position, normal);
@@ -94,7 +94,7 @@ fn lamp_luminance(surface: Surface) -> vec3<f32> {
 // The same. A shader that adds Bevy's lights leaves out what the lamps have lent to those.
 fn luminance_beside(surface: Surface, bevy_lights: bool) -> vec3<f32> {
     var sum = vec3(0.0);
-    for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
+    for (var levels = lit_levels(surface.position); levels != 0u; levels >>= 4u) {
         var lists = lists_at(surface.position, levels);
         while lists.x != 0u {
             let lamp = next_lamp(&lists);
@@ -108,7 +108,7 @@ fn luminance_beside(surface: Surface, bevy_lights: bool) -> vec3<f32> {
 // How many lamps are listed for a point, and how many of those reach it.
 fn count_lamps(position: vec3<f32>, normal: vec3<f32>) -> vec2<f32> {
     var counts = vec2(0.0);
-    for (var levels = frame().levels; levels != 0u; levels >>= 4u) {
+    for (var levels = lit_levels(position); levels != 0u; levels >>= 4u) {
         var lists = lists_at(position, levels);
         while lists.x != 0u {
             let light = arrival(next_lamp(&lists), position, normal);

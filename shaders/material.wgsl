@@ -54,10 +54,8 @@ fn emission_share(tag: u32, uv: vec2<f32>) -> vec3<f32> {
 
 // Texel times weight, on display values, as a first WebGL program would have it.
 fn classic(in: pbr_types::PbrInput, glowing: f32) -> vec3<f32> {
-    var weight = 0.3 + max(dot(in.N, frame().sun), 0.0);
-    if frame().sun.y < 0.0 {
-        weight = select(0.3, 1.0, count_lamps(in.world_position.xyz, in.N).y > 0.0);
-    }
+    let by_night = select(0.3, 1.0, count_lamps(in.world_position.xyz, in.N).y > 0.0);
+    let weight = select(0.3 + max(dot(in.N, frame().sun), 0.0), by_night, frame().sun.y < 0.0);
     let display = saturate(to_display(in.material.base_color.rgb) * mix(weight, 1.0, glowing));
     return to_linear(floor(display * 255.0 + 0.502) / 255.0);
 }

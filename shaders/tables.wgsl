@@ -111,7 +111,8 @@ fn load_lamp(slot: u32) -> Lamp {
 
 // The address of the list for a point in one layer, or zero.
 fn find_list(directory: vec4<u32>, key: u32, within: vec2<f32>, y: f32) -> u32 {
-    if directory.y == 0u {
+    // No key is zero. Asking keeps this branch from hanging on a uniform; see `lit_levels`.
+    if directory.y == 0u || key == 0u {
         return 0u;
     }
     var place = (key * HASH_FACTOR) >> directory.z;
@@ -132,6 +133,13 @@ fn find_list(directory: vec4<u32>, key: u32, within: vec2<f32>, y: f32) -> u32 {
     let address = entry.y + u32(i32((floor(layer) * side + cell.y) * side + cell.x));
     let offset = word(address);
     return select(address + offset, 0u, offset == 0u);
+}
+
+// The levels to look a point up on: none if it is not finite. That also keeps the loops over them
+// from hanging on a uniform alone. Where such a branch skips half of a shader, Mesa 22 compiles the
+// shader anew for every frame, and leaks it.
+fn lit_levels(position: vec3<f32>) -> u32 {
+    return select(0u, frame().levels, abs(position.x + position.y + position.z) < 1e30);
 }
 
 // The lists for a point on the level in the low bits of `levels`: x is read, then y.

@@ -121,6 +121,8 @@ fn options_override_a_settings_file() {
     let expected = folder.render("workbench --size 64x64 --fovy 40 --eye -1,2,3");
     assert_eq!(folder.render("--size 64X64 --settings saved.toml --fovy 40"), expected);
     assert_ne!(folder.render("--size 64x64 --settings saved.toml"), expected);
+    fs::write(folder.path("saved.toml"), "").unwrap();
+    fail(&mut folder.command("render --out out.png --settings saved.toml"), &["no settings"]);
 }
 
 #[test]

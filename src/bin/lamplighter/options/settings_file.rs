@@ -31,6 +31,7 @@ impl SettingsFile {
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "a page opens no files"))]
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text)?;
+        ensure!(!table.is_empty(), "it has no settings");
         let lines = table.into_iter().map(|(key, value)| Line {
             number: text[..key.span().start].matches('\n').count() + 1,
             key: key.into_inner().to_lowercase().replace('_', "-"),
