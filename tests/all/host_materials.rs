@@ -56,12 +56,10 @@ fn the_games_own_lights_and_their_shadows_reach_every_material() {
     };
     let bevys = picture_of([Way::Untouched; 3], 0.0, lights);
     assert!(psnr(&bevys, &picture_of([Way::Untouched; 3], 0.0, |_| {})) < 25.0);
-    assert_alike(
-        &picture_of([Way::Lean, Way::Lean, Way::Extended], 0.0, lights),
-        &bevys,
-        44.0,
-        "host-lights",
-    );
+    // Beside an untouched mesh there are stand-ins too, which must be told apart from these.
+    for ways in [[Way::Lean, Way::Lean, Way::Extended], WAYS] {
+        assert_alike(&picture_of(ways, 0.0, lights), &bevys, 44.0, "host-lights");
+    }
 }
 
 #[test]

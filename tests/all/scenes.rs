@@ -41,6 +41,16 @@ fn the_town_and_100_000_lamps_render_under_the_limits_of_webgl2() {
     }
 }
 
+/// WebGPU's limits have a software renderer bind the tables as a GPU does.
+#[test]
+fn the_town_is_the_same_under_the_limits_of_webgpu() {
+    let (folder, options) = (Folder::new(), "--size 160x90 --time 23:00");
+    let mut limited = folder.command(&format!("render --out limited.png {options}"));
+    succeed(limited.env("WGPU_SETTINGS_PRIO", "webgpu"));
+    let limited = image::open(folder.path("limited.png")).unwrap().into_rgb8();
+    assert_alike(&limited, &folder.render(options), 50.0, "webgpu");
+}
+
 #[test]
 fn the_city_matches_its_reference() {
     assert_matches_reference(&render("city --lamps 2000 --size 320x180"), "city");
