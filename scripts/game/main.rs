@@ -4,7 +4,7 @@
 mod snippet;
 
 use bevy::{
-    app::PluginGroupBuilder,
+    app::{PluginGroupBuilder, ScheduleRunnerPlugin},
     camera::RenderTarget,
     core_pipeline::tonemapping::Tonemapping,
     prelude::*,
@@ -23,7 +23,8 @@ fn main() {
 fn bevy_without_a_window() -> PluginGroupBuilder {
     let windows =
         WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, ..default() };
-    DefaultPlugins.set(windows).add(|app: &mut App| {
+    // Without a window nothing else keeps the app running.
+    DefaultPlugins.set(windows).add(ScheduleRunnerPlugin::default()).add(|app: &mut App| {
         app.add_systems(Startup, setup).add_systems(Update, photograph);
     })
 }

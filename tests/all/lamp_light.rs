@@ -157,7 +157,7 @@ fn classic_shading_is_texel_times_weight() {
         .insert_resource(Shading::Classic)
         .insert_resource(Site::staged(StagedSky { noon_elevation: 0.5, ..default() }));
     studio.floor(Way::Lean);
-    let post = LampPost { height: 3.0, lamp: Lamp::new(1000.0, 5.0), ..default() };
+    let post = LampPost { height: 3.0, lamp: Lamp::new(1000.0, 5.0) };
     studio.spawn((post, Transform::from_xyz(0.125, 0.0, 0.125)));
     // The lamp reaches 4 m along the ground. The bulb is (0.95, 0.93, 0.85).
     let night = studio.picture();
