@@ -37,7 +37,8 @@ impl Lamps<'_, '_> {
     }
 
     /// The lux of each colour that lamps bring to a point from all sides, past any blockers; take
-    /// `luminance()` for one number. It is in real units: the shader multiplies by [`Adaptation::lamp_gain`](crate::clock::Adaptation::lamp_gain).
+    /// `luminance()` for one number. It is in real units: the shader multiplies by
+    /// [`Adaptation::lamp_gain`](crate::clock::Adaptation::lamp_gain).
     pub fn light_at(&self, point: Vec3) -> LinearRgba {
         self.sum(point.into(), |_| 1.0)
     }

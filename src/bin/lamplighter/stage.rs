@@ -133,8 +133,7 @@ fn dress_sun(
     let (is_full, distance) = (*quality == Quality::Full, viewpoint.eye.distance(viewpoint.at));
     light.shadow_maps_enabled = *shading == Shading::Physical && scene.choice != Choice::Workbench;
     // Steps of a quarter octave keep the cascades still while the camera orbits.
-    let farthest = ((distance + scene.choice.shadow_reach()).log2() * 4.0).ceil() / 4.0;
-    let farthest = farthest.exp2().min(3000.0);
+    let farthest = scene::up_to_quarter_octave(distance + scene.choice.shadow_reach()).min(3000.0);
     // WebGL2 has one cascade.
     let num_cascades = if is_full && cfg!(feature = "app") { 3 } else { 1 };
     let cascades = bevy::light::CascadeShadowConfigBuilder {

@@ -119,9 +119,9 @@ fn check(store: &mut LampStore, words: &mut Vec<u32>, lamps: &[(Spec, Slot, Cove
     }
 }
 
-fn lit_store(most_words: u32) -> LampStore {
+fn lit_store() -> LampStore {
     let mut store = LampStore::default();
-    store.words.upload_up_to(most_words);
+    store.words.upload_up_to(u32::MAX);
     store.board.channel(0, 0);
     let LampStore { board, words, .. } = &mut store;
     board.evaluate(&WorldClock::default(), &Daylight::default(), LampOverride::On, words);
@@ -136,7 +136,7 @@ fn a_lamp_that_found_the_table_full_is_listed_once_there_is_room() {
         let slot = store.allocate(1).unwrap().start;
         (spec, slot, store.insert(slot, spec.record()), Motion::Fixed)
     };
-    let (mut store, mut words) = (lit_store(u32::MAX), Vec::new());
+    let (mut store, mut words) = (lit_store(), Vec::new());
     let first = add(&mut store, 32.0);
     check(&mut store, &mut words, &[first]);
     store.words.upload_up_to(store.words.len());
@@ -158,7 +158,7 @@ proptest! {
 
     #[test]
     fn every_lamp_that_lights_a_point_is_listed_once(steps in prop::collection::vec(step(), 1..200)) {
-        let (mut store, mut words, mut lamps) = (lit_store(u32::MAX), Vec::new(), Vec::new());
+        let (mut store, mut words, mut lamps) = (lit_store(), Vec::new(), Vec::new());
 
         for step in steps.into_iter().chain([Step::Flush]) {
             let count = lamps.len();

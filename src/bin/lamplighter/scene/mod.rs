@@ -162,6 +162,11 @@ pub fn is_built(world: &mut World) -> bool {
     world.query::<&Unfinished>().iter(world).next().is_none()
 }
 
+/// Rounds a distance up, so that what depends on it seldom changes as a camera moves.
+pub fn up_to_quarter_octave(distance: f32) -> f32 {
+    ((distance.log2() * 4.0).ceil() / 4.0).exp2()
+}
+
 pub fn clear(world: &mut World) {
     let old: Vec<_> = world.query_filtered::<Entity, With<InScene>>().iter(world).collect();
     for entity in old {

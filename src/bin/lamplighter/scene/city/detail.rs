@@ -3,6 +3,7 @@
 use bevy::{camera::visibility::VisibilityRange, prelude::*};
 
 use super::BUILDING_DISTANCE;
+use crate::scene::up_to_quarter_octave;
 
 /// What is fewer pixels tall than this is left out.
 const LEAST_PIXELS: f32 = 1.5;
@@ -25,7 +26,7 @@ pub fn fit_ranges(
     let Some(pixels) = active.filter_map(pixels_at_one_metre).reduce(f32::max) else { return };
     for (Detail(height), mut range) in &mut meshes {
         // Bevy keeps every range that it has seen, so these come in steps of a quarter octave.
-        let octaves = ((height * pixels / LEAST_PIXELS).log2() * 4.0).ceil() / 4.0;
-        range.set_if_neq(VisibilityRange::abrupt(0.0, octaves.exp2().min(BUILDING_DISTANCE)));
+        let reach = up_to_quarter_octave(height * pixels / LEAST_PIXELS);
+        range.set_if_neq(VisibilityRange::abrupt(0.0, reach.min(BUILDING_DISTANCE)));
     }
 }
