@@ -7,12 +7,15 @@
     lighting,
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
     mesh_view_bindings::{clustered_lights, view},
-    mesh_view_types::POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
+    mesh_view_types::{POINT_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT, POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT},
     pbr_functions::{calculate_diffuse_color, calculate_F0_dielectric},
     pbr_types::PbrInput,
     shadows,
 }
-#import bevy_lamplighter::constants::STAND_IN_TAG
+#import bevy_lamplighter::{
+    constants::STAND_IN_TAG,
+    surface::{Surface, surface_with_response},
+}
 
 fn layer(normal: vec3<f32>, to_eye: vec3<f32>, perceptual_roughness: f32) -> lighting::LayerLightingInput {
     let roughness = lighting::perceptualRoughnessToRoughness(perceptual_roughness);
@@ -43,6 +46,13 @@ fn front_of(in: PbrInput) -> lighting::LightingInput {
     input.Ba = in.anisotropy_B;
 #endif
     return input;
+}
+
+// Its base layer, as our own take it.
+fn surface_of(input: lighting::LightingInput) -> Surface {
+    let base = input.layers[0];
+    let head_on = mix(input.F0_dielectric, input.F0_metallic, input.metallic);
+    return surface_with_response(input.P, base.N, input.V, input.diffuse_color, head_on, base.perceptual_roughness, input.F_ab);
 }
 
 // The far side of a surface that lets diffuse light through: matte, and seen head-on.
@@ -85,14 +95,19 @@ fn clustered_luminance(in: PbrInput, surface: lighting::LightingInput, stand_ins
         let shadowed = !stand_ins
             && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
             && (clustered_lights.data[id].flags & POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u;
+#ifdef LIGHTMAP
+        let diffuse = (clustered_lights.data[id].flags & POINT_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT) != 0u;
+#else
+        let diffuse = true;
+#endif
         var light: vec3<f32>;
         if i < cluster.first_spot_light_index_offset {
-            light = lighting::point_light(id, &input, true, true);
+            light = lighting::point_light(id, &input, diffuse, true);
             if shadowed {
                 light *= shadows::fetch_point_shadow(id, in.world_position, in.world_normal, in.frag_coord.xy);
             }
         } else {
-            light = lighting::spot_light(id, &input, true);
+            light = lighting::spot_light(id, &input, diffuse);
             if shadowed {
                 light *= shadows::fetch_spot_shadow(id, in.world_position, in.world_normal, near, in.frag_coord.xy);
             }

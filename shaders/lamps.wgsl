@@ -1,5 +1,5 @@
 // The light of the lamps at a point. A game's own shader may import `lamp_illuminance` and
-// `lamp_luminance`; see `WithLamps`. Multiply either by `view.exposure`.
+// `lamp_luminance`; see `WithLampsPlugin`. Multiply either by `view.exposure`.
 
 #define_import_path bevy_lamplighter::lamps
 
@@ -99,7 +99,9 @@ fn luminance_beside(surface: Surface, bevy_lights: bool) -> vec3<f32> {
         while lists.x != 0u {
             let lamp = next_lamp(&lists);
             let light = arrival(lamp, surface.position, surface.normal);
-            sum += light.lux * select(1.0, lamp.kept, bevy_lights) * reflected(surface, light.direction);
+            var lit = surface;
+            lit.diffuse *= lamp.diffuse;
+            sum += light.lux * select(1.0, lamp.kept, bevy_lights) * reflected(lit, light.direction);
         }
     }
     return sum * frame().lamp_gain;

@@ -1,34 +1,34 @@
-// All the light on a surface that has one diffuse and one specular lobe.
+// All the light on a surface that has one diffuse and one specular lobe, with much less work than
+// Bevy's general function. `src/material/lean.rs` lists the features that this knows.
 
 #define_import_path bevy_lamplighter::lighting
 
 #import bevy_pbr::{
     ambient::ambient_light,
-    lighting::directional_light,
+    lighting,
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
     mesh_view_bindings::lights,
     mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
     pbr_types::PbrInput,
-    shadows::fetch_directional_shadow,
 }
 #import bevy_lamplighter::{
-    bevy_lights::{cluster_of, clustered_luminance, front_of, view_depth},
+    bevy_lights::{cluster_of, clustered_luminance, front_of, surface_of, view_depth},
     lamps::luminance_beside,
-    surface::{new_surface, reflected},
+    sun_shadow::sun_visibility,
+    surface::reflected,
 }
 #ifdef ENVIRONMENT_MAP
 #import bevy_pbr::environment_map::environment_map_light
 #endif
 
 // The cd/m² that it reflects of the sky, directional lights, the game's own lights and the lamps.
-fn plain_luminance(in: PbrInput) -> vec3<f32> {
+fn lean_luminance(in: PbrInput) -> vec3<f32> {
     var input = front_of(in);
-    let head_on = mix(input.F0_dielectric, input.F0_metallic, input.metallic);
-    let roughness = in.material.perceptual_roughness;
-    let surface = new_surface(input.P, in.N, in.V, input.diffuse_color, head_on, roughness);
+    let surface = surface_of(input);
 
+    let head_on = mix(input.F0_dielectric, input.F0_metallic, input.metallic);
     var sum = ambient_light(
-        in.world_position, in.N, in.V, surface.facing, input.diffuse_color, head_on, roughness, in.diffuse_occlusion);
+        in.world_position, in.N, in.V, surface.facing, input.diffuse_color, head_on, in.material.perceptual_roughness, in.diffuse_occlusion);
 #ifdef ENVIRONMENT_MAP
     var cluster = cluster_of(in);
     let environment = environment_map_light(&input, &cluster, false);
@@ -37,20 +37,28 @@ fn plain_luminance(in: PbrInput) -> vec3<f32> {
 
     for (var i = 0u; i < lights.n_directional_lights; i++) {
 #ifdef ATMOSPHERE
-        var light = directional_light(i, &input, true);
+        var light = lighting::directional_light(i, &input, true);
+#else ifdef LIGHT_TEXTURES
+        var light = lighting::directional_light(i, &input, true);
 #else
         var light = lights.directional_lights[i].color.rgb
             * reflected(surface, lights.directional_lights[i].direction_to_light);
 #endif
 #ifndef NO_SUN_SHADOWS
-        if (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
+        // What faces away from the light, or lies under a moonless sky, has no shadow to look up.
+        if any(light > vec3(0.0))
+            && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
             && (lights.directional_lights[i].flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u {
-            light *= fetch_directional_shadow(
-                i, in.world_position, in.world_normal, view_depth(in.world_position), in.frag_coord.xy);
+            light *= sun_visibility(i, in, view_depth(in.world_position));
         }
 #endif
         sum += light;
     }
+#ifdef AREA_LIGHT_LUTS
+    for (var i = 0u; i < lights.n_rect_lights; i++) {
+        sum += lighting::rect_light(i, &input, true);
+    }
+#endif
 #ifndef NO_HOST_LIGHTS
     sum += clustered_luminance(in, input, false);
 #endif

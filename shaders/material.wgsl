@@ -10,8 +10,8 @@
 #import bevy_lamplighter::{
     constants::{BUCKETS, CHANNEL_MASK, VARIED_BIT},
     lamps::{count_lamps, heat_color},
-    lighting::plain_luminance,
     material_bindings::{base_color_at, emissive_sampler, emissive_texture, material, transform_uv},
+    pbr::apply_pbr_lighting,
     tables::{frame, gain},
 }
 #ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
@@ -118,14 +118,13 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
 
 #ifdef UNLIT
     var out = color;
-#else ifdef HEAT_MAP
+#else ifdef LAMPS_HEAT_MAP
     var out = vec4(heat_color(in.world_position.xyz, pbr.N), color.a);
-#else ifdef CLASSIC
+#else ifdef LAMPS_CLASSIC
     var out = vec4(classic(pbr, max(glow.r, max(glow.g, glow.b))), color.a);
 #else
-    // Right beside a strong lamp, light can pass what a half float holds.
-    let light = min(plain_luminance(pbr) * view.exposure + material.emissive * glow * color.a, vec3(6e4));
-    var out = main_pass_post_lighting_processing(pbr, vec4(light, color.a));
+    pbr.material.emissive = vec4(material.emissive * glow, 0.0);
+    var out = main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr));
 #endif
 
 #ifdef ADDITIVE

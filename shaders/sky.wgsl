@@ -2,10 +2,15 @@
 // The mesh is one triangle over the whole screen, then one small triangle for each star.
 
 #import bevy_pbr::{
+    mesh_functions::get_tag,
     mesh_view_bindings::view,
     pbr_functions::main_pass_post_lighting_processing,
-    pbr_types::pbr_input_new,
+    pbr_types::{STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
 }
+
+#ifdef DISTANCE_FOG
+#import bevy_pbr::{mesh_view_bindings::fog, mesh_view_types::{FOG_MODE_EXPONENTIAL_SQUARED, FOG_MODE_LINEAR}}
+#endif
 
 struct Sky {
     from_equatorial: mat3x3<f32>,
@@ -34,6 +39,7 @@ struct Sky {
 @group(#{MATERIAL_BIND_GROUP}) @binding(4) var pattern_sampler: sampler;
 
 struct Vertex {
+    @builtin(instance_index) instance: u32,
     @location(0) star: vec3<f32>,
     @location(2) corner: vec2<f32>,
     // Alpha is 1 for a star and 0 for the screen's triangle.
@@ -70,8 +76,8 @@ fn vertex(in: Vertex) -> Varyings {
         }
     }
     var out: Varyings;
-    // Depth 0 is behind everything, and within any far plane.
-    out.position = vec4(ndc, 0.0, 1.0);
+    // The depth that the camera starts from is behind everything, and within any far plane.
+    out.position = vec4(ndc, bitcast<f32>(get_tag(in.instance)), 1.0);
     out.ray = (view.world_from_view * vec4((ndc + lens.zw) / lens.xy, -1.0, 0.0)).xyz;
     out.corner = in.corner * in.color.a;
     out.star = in.color.rgb * sky.stars;
@@ -123,6 +129,20 @@ fn clouds(ray: vec3<f32>) -> vec4<f32> {
     return vec4(light, cover * smoothstep(0.0, 0.14, ray.y));
 }
 
+#ifdef DISTANCE_FOG
+// The distance at which the camera's fog is applied to the sky. The fog is a layer over the eye.
+// Where a ray stays in it until all is lost, the sky is lost too, so that nothing stands out against
+// it. Above that the sky clears sooner than it would in life, since a game wants to see it.
+fn way_through_fog(ray: vec3<f32>) -> f32 {
+    // Each falloff but the linear one hides 95% here.
+    let thinnest = max(select(fog.be.x, min(fog.be.y, fog.be.z), fog.be.z > 0.0), 1e-9);
+    var end = select(3.0, 1.73, fog.mode == FOG_MODE_EXPONENTIAL_SQUARED) / thinnest;
+    end = select(end, fog.be.y, fog.mode == FOG_MODE_LINEAR);
+    let way = clamp(0.1 * end, 25.0, 80.0) / max(abs(ray.y), 1e-4);
+    return way * pow(min(way / end, 1.0), 2.0);
+}
+#endif
+
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let ray = normalize(in.ray);
@@ -156,6 +176,10 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 
     var input = pbr_input_new();
     input.frag_coord = in.position;
+#ifdef DISTANCE_FOG
+    input.material.flags = STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
+    input.world_position = vec4(view.world_position + ray * max(way_through_fog(ray), 0.1), 1.0);
+#endif
     // The sun is far beyond what a half float, or bloom, can take.
     return main_pass_post_lighting_processing(input, vec4(min(color * view.exposure, vec3(200.0)), 1.0));
 }

@@ -43,6 +43,20 @@ fn new_surface(
     head_on: vec3<f32>,
     perceptual_roughness: f32,
 ) -> Surface {
+    let response = environment_response(perceptual_roughness, max(dot(normal, to_eye), 1e-4));
+    return surface_with_response(position, normal, to_eye, diffuse, head_on, perceptual_roughness, response);
+}
+
+// The same, for a caller that has the response already, or from a table.
+fn surface_with_response(
+    position: vec3<f32>,
+    normal: vec3<f32>,
+    to_eye: vec3<f32>,
+    diffuse: vec3<f32>,
+    head_on: vec3<f32>,
+    perceptual_roughness: f32,
+    response: vec2<f32>,
+) -> Surface {
     var surface: Surface;
     surface.position = position;
     surface.normal = normal;
@@ -56,7 +70,6 @@ fn new_surface(
     surface.diffuse = diffuse / PI;
 
     // Light that bounces more than once between microfacets is put back (Fdez-Agüera, 2019).
-    let response = environment_response(perceptual_roughness, surface.facing);
     let scale = (1.0 + head_on * (1.0 / (response.x + response.y) - 1.0)) * squared * 0.5 / PI;
     surface.specular = head_on * scale;
     surface.grazing = (saturate(dot(head_on, vec3(16.5))) - head_on) * scale;

@@ -3,7 +3,7 @@
 #define_import_path bevy_lamplighter::tables
 
 #import bevy_lamplighter::constants::{
-    CHANNEL_MASK, COORDINATE_BITS, HALO_BIT, HASH_FACTOR, LAST_BIT, LENT_SHIFT, LENT_STEPS,
+    AUDIENCE_BITS, CHANNEL_MASK, COORDINATE_BITS, HALO_BIT, HASH_FACTOR, LAST_BIT, LENT_SHIFT, LENT_STEPS,
     LEVEL_SHIFT, WIDTH_BITS,
 }
 
@@ -18,43 +18,51 @@ struct Frame {
     records_end: u32,
     // The address and length of the shadow directory.
     shadows: vec2<u32>,
+    // A bit for each audience: whose lamps light this view, whose have halos in it, and whose are baked.
+    audiences: vec4<u32>,
 }
 
-#if AVAILABLE_STORAGE_BUFFER_BINDINGS >= 3
-@group(#{MATERIAL_BIND_GROUP}) @binding(203) var<uniform> frame_uniform: Frame;
-#endif
+// The four bindings, each as a function. A material that has not joined gets tables of zeros.
+#ifndef LAMP_GROUP
+fn record(address: u32) -> vec4<u32> { return vec4(0u); }
+fn word(address: u32) -> u32 { return 0u; }
+fn shadow_word(address: u32) -> u32 { return 0u; }
+fn frame() -> Frame { return Frame(); }
+#else
 
 fn texel(address: u32) -> vec2<u32> {
     return vec2(address & ((1u << WIDTH_BITS) - 1u), address >> WIDTH_BITS);
 }
 
 #ifdef STORAGE_LAMP_TABLES
-@group(#{MATERIAL_BIND_GROUP}) @binding(200) var records: texture_storage_2d<rgba32uint, read>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(201) var words: texture_storage_2d<r32uint, read>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(202) var shadow_words: texture_storage_2d<r32uint, read>;
+@group(#{LAMP_GROUP}) @binding(#{LAMP_RECORDS}) var records: texture_storage_2d<rgba32uint, read>;
+@group(#{LAMP_GROUP}) @binding(#{LAMP_WORDS}) var words: texture_storage_2d<r32uint, read>;
+@group(#{LAMP_GROUP}) @binding(#{LAMP_SHADOWS}) var shadow_words: texture_storage_2d<r32uint, read>;
 fn record(address: u32) -> vec4<u32> { return textureLoad(records, texel(address)); }
 fn word(address: u32) -> u32 { return textureLoad(words, texel(address)).x; }
 fn shadow_word(address: u32) -> u32 { return textureLoad(shadow_words, texel(address)).x; }
 #else
-@group(#{MATERIAL_BIND_GROUP}) @binding(200) var records: texture_2d<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(201) var words: texture_2d<u32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(202) var shadow_words: texture_2d<u32>;
+@group(#{LAMP_GROUP}) @binding(#{LAMP_RECORDS}) var records: texture_2d<u32>;
+@group(#{LAMP_GROUP}) @binding(#{LAMP_WORDS}) var words: texture_2d<u32>;
+@group(#{LAMP_GROUP}) @binding(#{LAMP_SHADOWS}) var shadow_words: texture_2d<u32>;
 fn record(address: u32) -> vec4<u32> { return textureLoad(records, texel(address), 0); }
 fn word(address: u32) -> u32 { return textureLoad(words, texel(address), 0).x; }
 fn shadow_word(address: u32) -> u32 { return textureLoad(shadow_words, texel(address), 0).x; }
 #endif
 
+#if AVAILABLE_STORAGE_BUFFER_BINDINGS >= 3
+@group(#{LAMP_GROUP}) @binding(#{LAMP_FRAME}) var<uniform> frame_uniform: Frame;
+fn frame() -> Frame { return frame_uniform; }
+#else
 // Without storage buffers, Bevy takes all the uniform buffers that WebGL2 guarantees. So there
 // the records begin with it.
 fn frame() -> Frame {
-#if AVAILABLE_STORAGE_BUFFER_BINDINGS >= 3
-    return frame_uniform;
-#else
     let light = bitcast<vec4<f32>>(record(0u));
     let rest = record(3u);
-    return Frame(light.xyz, light.w, record(1u), record(2u), rest.x, rest.y, rest.zw);
-#endif
+    return Frame(light.xyz, light.w, record(1u), record(2u), rest.x, rest.y, rest.zw, record(4u));
 }
+#endif
+#endif
 
 // The float whose top half is the top half of `bits`.
 fn short(bits: u32) -> f32 {
@@ -79,10 +87,12 @@ fn gain(address: u32) -> vec3<f32> {
 struct Lamp {
     slot: u32,
     position: vec3<f32>,
-    // After its switch.
+    // After its switch, and nothing for a camera that is not in its audience.
     candela: vec3<f32>,
     // The share of that which no shadow-casting Bevy light has taken over.
     kept: f32,
+    // Zero on a lightmap that has its diffuse light already, and otherwise one.
+    diffuse: f32,
     // Zero unless it has a beam.
     direction: vec3<f32>,
     inverse_range_squared: f32,
@@ -95,17 +105,25 @@ struct Lamp {
 fn load_lamp(slot: u32) -> Lamp {
     let head = record(slot);
     let tail = record(slot + 1u);
+    let audiences = frame().audiences;
     var lamp: Lamp;
     lamp.slot = slot;
     lamp.position = bitcast<vec3<f32>>(head.xyz);
-    lamp.candela = bytes(tail.x).rgb * bitcast<f32>((tail.x >> 24u) << 23u) * gain(head.w & CHANNEL_MASK);
+    let audience = 1u << (tail.y & ((1u << AUDIENCE_BITS) - 1u));
+    let scale = select(0.0, bitcast<f32>((tail.x >> 24u) << 23u), (audiences.x & audience) != 0u);
+    lamp.candela = bytes(tail.x).rgb * scale * gain(head.w & CHANNEL_MASK);
+#ifdef LIGHTMAP
+    lamp.diffuse = f32((audiences.z & audience) == 0u);
+#else
+    lamp.diffuse = 1.0;
+#endif
     lamp.kept = 1.0 - field(head.w, LENT_SHIFT, LENT_STEPS) * (1.0 / f32(LENT_STEPS));
-    let packed = bitcast<vec3<i32>>(vec3(tail.y << 16u, tail.y, tail.z << 16u));
-    lamp.direction = vec3<f32>(packed >> vec3(16u)) * (1.0 / 32767.0);
+    let packed = bitcast<vec3<i32>>(vec3(tail.y << 14u, tail.y, tail.z << 16u));
+    lamp.direction = vec3<f32>(packed >> vec3(19u, 18u, 16u)) * (1.0 / vec3(4095.0, 8191.0, 32767.0));
     lamp.inverse_range_squared = short(tail.z);
     lamp.edge = short(tail.w << 16u);
     lamp.sharpness = short(tail.w);
-    lamp.has_halo = (head.w & HALO_BIT) != 0u;
+    lamp.has_halo = (head.w & HALO_BIT) != 0u && (audiences.y & audience) != 0u;
     return lamp;
 }
 

@@ -11,13 +11,15 @@ pub mod shape;
 pub mod sky;
 
 mod assets;
+mod cameras;
+mod engine;
 mod inherited;
 mod noise;
-mod overlay;
 mod problem;
 mod scenery;
 mod schedule;
 mod shaders;
+mod tables;
 
 use bevy::app::{PluginGroup, PluginGroupBuilder};
 
@@ -41,7 +43,9 @@ pub mod prelude {
             Lamp, LampBlocker, LampOverride, LampSet, LampShadows, Lamps, LightsAsLamps,
             NotLampBlocker, Rule, StandIns, Switch,
         },
-        material::{Cull, ExtendMaterials, LampMaterial, NoHalos, Shading},
+        material::{
+            Cull, ExtendMaterials, LampMaterial, NoHalos, NotExtended, Shading, WithLampsPlugin,
+        },
         prop::{Car, LampPost},
         shape::{Polyhedron, Shape},
         sky::{Look, NoSky, SkyHaze, SkyLight, Sun, Undimmed, UndimmedAmbient},

@@ -8,7 +8,10 @@ use bevy::{
     transform::TransformSystems,
 };
 
-use crate::problem::Problems;
+use crate::{
+    cameras::{self, FindWorldCameras, WorldCameras},
+    problem::Problems,
+};
 
 /// The plugin's work, in the order that it runs. All but `Clock` and `Dim` are in `PostUpdate`, so
 /// whatever you change in `Update` shows in the same frame.
@@ -23,16 +26,16 @@ pub enum LamplighterSystems {
     Build,
     /// Evaluates switches.
     Switches,
-    /// Moves meshes to and from the extended material, and passes switches on to their emission.
-    Materials,
     /// Places cameras that have a viewpoint and fits letterboxed ones, before Bevy updates cameras.
     Cameras,
     /// Works out the sky and its light.
     Sky,
-    /// Aims the sun, once transforms are propagated.
+    /// Chooses and aims the sun, once transforms are propagated.
     Sun,
     /// Applies each [`Lens`](crate::camera::Lens).
     Lens,
+    /// Passes switches on to the emission of meshes.
+    Materials,
     /// Follows lamps that were spawned, moved or changed.
     Lamps,
     /// Gives the lamps that matter most a Bevy light.
@@ -41,7 +44,7 @@ pub enum LamplighterSystems {
     Frusta,
     /// Updates the lamp index and the lamps' shadows.
     Index,
-    /// In `Last`: dims and switches the game's own lights, and hands the frame to the renderer. `First` gives them their values back.
+    /// After `Last`: dims and switches the game's own lights, for as long as the renderer reads them.
     Dim,
 }
 
@@ -50,14 +53,18 @@ pub(crate) fn configure(app: &mut App) {
     if app.world().contains_resource::<Problems>() {
         return;
     }
+    app.init_resource::<WorldCameras>()
+        .add_systems(PostUpdate, cameras::find.in_set(FindWorldCameras));
     app.init_resource::<Problems>().configure_sets(
         PostUpdate,
         (
-            (Daylight, Build, Switches, Materials, Cameras, Sky, Sun, Lens, Lamps).chain(),
-            (Lamps, StandIns, Frusta, Index).chain(),
+            (Daylight, Build, Switches, Cameras, Sky, FindWorldCameras, Sun, Lens).chain(),
+            (Lens, Materials, Lamps, StandIns, Frusta, Index).chain(),
             Cameras.before(CameraUpdateSystems),
             Sky.before(TransformSystems::Propagate).before(AssetEventSystems),
-            Sun.after(TransformSystems::Propagate),
+            FindWorldCameras.after(TransformSystems::Propagate),
+            Sun.before(VisibilitySystems::VisibilityPropagate),
+            Materials.after(AssetEventSystems),
             Lens.after(CameraUpdateSystems)
                 .before(SimulationLightSystems::UpdateDirectionalLightCascades),
             Lamps.after(VisibilitySystems::VisibilityPropagate),

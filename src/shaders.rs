@@ -20,14 +20,18 @@ macro_rules! wgsl {
 pub(crate) use wgsl;
 
 impl Wgsl {
+    pub fn handle(self) -> Handle<Shader> {
+        handle(self.name)
+    }
+
     pub fn install(self, shaders: &mut Assets<Shader>) {
-        install(shaders, self.name, self.source.to_owned());
+        insert(shaders, self.name, parse(self.name, self.source.to_owned()));
     }
 
     /// Sets the shader's defs, and returns the event that has its pipelines compiled again. Bevy's
     /// own would come a frame late.
     pub fn redefine(self, shaders: &mut Assets<Shader>, defs: &[&str]) -> AssetEvent<Shader> {
-        let id = handle(self.name).id();
+        let id = self.handle().id();
         if let Some(shader) = shaders.get_mut_untracked(id) {
             shader.shader_defs = defs.iter().map(|&def| def.into()).collect();
         }
@@ -37,12 +41,15 @@ impl Wgsl {
 
 impl From<Wgsl> for ShaderRef {
     fn from(wgsl: Wgsl) -> Self {
-        handle(wgsl.name).into()
+        wgsl.handle().into()
     }
 }
 
-pub(crate) fn install(shaders: &mut Assets<Shader>, name: &str, source: String) {
-    let shader = Shader::from_wgsl(source, format!("bevy_lamplighter/{name}"));
+pub(crate) fn parse(name: &str, source: String) -> Shader {
+    Shader::from_wgsl(source, format!("bevy_lamplighter/{name}"))
+}
+
+pub(crate) fn insert(shaders: &mut Assets<Shader>, name: &str, shader: Shader) {
     // Inserting fails only for an index that has been given up, never for a UUID.
     shaders.insert(&handle(name), shader).ok();
 }

@@ -9,14 +9,20 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Aspect, Lens, Optics};
+use super::{
+    Aspect, Lens, Optics,
+    far_plane::{FarPlane, MarchesRays},
+};
 use crate::problem::Problems;
 
 #[derive(Component, Default)]
+#[require(FarPlane)]
 pub(super) struct Applied {
     /// The last good lens.
     lens: Lens,
     letterbox: Option<Letterbox>,
+    /// Its matrix, with the far plane.
+    finite: Mat4,
 }
 
 struct Letterbox {
@@ -80,9 +86,14 @@ pub(super) fn letterbox(
 }
 
 pub(super) fn project(
-    mut cameras: Query<(&mut Applied, &mut Camera, &mut Projection), With<Lens>>,
+    mut cameras: Query<
+        (Entity, &mut Applied, &mut Camera, &mut Projection, &mut FarPlane, Option<&mut Camera3d>),
+        With<Lens>,
+    >,
+    ray_marchers: Query<(), MarchesRays>,
 ) {
-    for (mut applied, mut camera, mut projection) in &mut cameras {
+    for (entity, mut applied, mut camera, mut projection, mut far_plane, camera_3d) in &mut cameras
+    {
         // Bevy clamps and rescales viewports as the window changes. That is not the game's doing.
         if let (Some(letterbox), Some(viewport)) = (&mut applied.letterbox, &camera.viewport) {
             letterbox.narrowed = rect(viewport);
@@ -109,7 +120,18 @@ pub(super) fn project(
                 ..OrthographicProjection::default_3d()
             }),
         };
-        let matrix = camera.sub_camera_view.map_or(Mat4::IDENTITY, crop) * lens.bevy_matrix(aspect);
+        let crop = camera.sub_camera_view.map_or(Mat4::IDENTITY, crop);
+        applied.finite = crop * lens.bevy_matrix(aspect);
+        let infinite =
+            crop * Mat4::perspective_infinite_reverse_rh(lens.fovy, lens.ratio(aspect), near);
+        let (matrix, clipping) = match lens.optics {
+            Optics::Perspective if ray_marchers.contains(entity) => {
+                (infinite, FarPlane::ClearedTo(near / far))
+            }
+            Optics::Perspective => (infinite, FarPlane::Finite(applied.finite)),
+            _ => (applied.finite, FarPlane::InMatrix),
+        };
+        far_plane.set(clipping, camera_3d);
         if camera.computed.clip_from_view != matrix {
             camera.computed.clip_from_view = matrix;
         }
@@ -124,19 +146,28 @@ fn crop(sub: SubCameraView) -> Mat4 {
 }
 
 pub(super) fn fit_frusta(
-    mut cameras: Query<(&Camera, &GlobalTransform, &mut Frustum), With<Lens>>,
+    mut cameras: Query<(&Applied, &GlobalTransform, &mut Frustum), With<Lens>>,
 ) {
-    for (camera, transform, mut frustum) in &mut cameras {
-        let clip_from_world = camera.clip_from_view() * transform.affine().inverse();
+    for (applied, transform, mut frustum) in &mut cameras {
+        let clip_from_world = applied.finite * transform.affine().inverse();
         frustum.0 = ViewFrustum::from_clip_from_world(&clip_from_world);
     }
 }
 
 pub(super) fn release(
     removed: On<Remove, Lens>,
-    mut cameras: Query<(&mut Applied, &mut Camera, &mut Projection)>,
+    mut cameras: Query<(
+        &mut Applied,
+        &mut Camera,
+        &mut Projection,
+        &mut FarPlane,
+        Option<&mut Camera3d>,
+    )>,
 ) {
-    if let Ok((mut applied, mut camera, mut projection)) = cameras.get_mut(removed.entity) {
+    if let Ok((mut applied, mut camera, mut projection, mut far_plane, camera_3d)) =
+        cameras.get_mut(removed.entity)
+    {
+        far_plane.set(FarPlane::InMatrix, camera_3d);
         applied.widen(&mut camera);
         projection.set_changed();
     }

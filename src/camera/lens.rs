@@ -128,7 +128,7 @@ impl Lens {
         flip_depth * self.bevy_matrix(viewport_aspect)
     }
 
-    /// The projection as Bevy uses it: depth runs from 1 at near to 0 at far.
+    /// The projection as Bevy draws with it: depth runs from 1 at near to 0 at far.
     pub fn bevy_matrix(&self, viewport_aspect: f32) -> Mat4 {
         let (half, (near, far)) = (self.half_size(viewport_aspect), self.depths());
         match self.optics {

@@ -1,6 +1,7 @@
 //! A lens whose four values all act, and a camera placed by eye, target and up.
 
 mod apply;
+mod far_plane;
 mod lens;
 mod viewpoint;
 
@@ -18,15 +19,18 @@ pub struct LensPlugin;
 impl Plugin for LensPlugin {
     fn build(&self, app: &mut App) {
         schedule::configure(app);
-        app.register_type::<(Lens, Viewpoint)>().add_observer(apply::release).add_systems(
-            PostUpdate,
-            (
-                (viewpoint::place, apply::accept, apply::letterbox)
-                    .chain()
-                    .in_set(LamplighterSystems::Cameras),
-                apply::project.in_set(LamplighterSystems::Lens),
-                apply::fit_frusta.in_set(LamplighterSystems::Frusta),
-            ),
-        );
+        app.register_type::<(Lens, Viewpoint)>()
+            .add_plugins(far_plane::plugin)
+            .add_observer(apply::release)
+            .add_systems(
+                PostUpdate,
+                (
+                    (viewpoint::place, apply::accept, apply::letterbox)
+                        .chain()
+                        .in_set(LamplighterSystems::Cameras),
+                    apply::project.in_set(LamplighterSystems::Lens),
+                    apply::fit_frusta.in_set(LamplighterSystems::Frusta),
+                ),
+            );
     }
 }

@@ -1,6 +1,10 @@
 //! The eye's adaptation: the gains that fit noon and midnight into one exposure.
 
-use bevy::{camera::Exposure, ecs::system::SystemParam, prelude::*};
+use bevy::{
+    camera::{Exposure, visibility::RenderLayers},
+    ecs::system::SystemParam,
+    prelude::*,
+};
 
 use super::Daylight;
 use crate::{
@@ -76,17 +80,23 @@ pub(crate) struct ExposureScale(pub f32);
 /// Takes the exposure that the first 3D camera starts with. What the game does to it later is
 /// meant to be seen, and so is not made up for.
 pub(super) fn match_exposure(
-    cameras: Query<(Entity, &Camera, Option<&Exposure>), With<Camera3d>>,
+    cameras: Query<(Entity, &Camera, Option<&Exposure>, Option<&RenderLayers>), With<Camera3d>>,
     adaptation: Res<LastGood<Adaptation>>,
     mut scale: ResMut<ExposureScale>,
     mut first_seen: Local<Option<(Entity, f32)>>,
 ) {
     first_seen.take_if(|(camera, _)| !cameras.contains(*camera));
     if first_seen.is_none() {
-        let first =
-            cameras.iter().min_by_key(|&(entity, camera, _)| (camera.order.unsigned_abs(), entity));
+        // A preview on a layer of its own comes last.
+        let first = cameras.iter().min_by_key(|&(entity, camera, _, layers)| {
+            (
+                !layers.unwrap_or_default().intersects(&default()),
+                camera.order.unsigned_abs(),
+                entity,
+            )
+        });
         *first_seen = first
-            .map(|(entity, _, exposure)| (entity, exposure.copied().unwrap_or_default().ev100));
+            .map(|(entity, _, exposure, _)| (entity, exposure.copied().unwrap_or_default().ev100));
     }
     let stops = first_seen.map_or(0.0, |(_, ev100)| ev100 - Exposure::default().ev100);
     let applies = **adaptation != Adaptation::Physical && stops.abs() <= 20.0;

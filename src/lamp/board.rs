@@ -89,6 +89,11 @@ impl Switchboard {
         }
     }
 
+    /// A switch that acts as those of a bank do.
+    pub fn switch(&self, start: u32) -> Option<Switch> {
+        self.banks.get(&start).map(|bank| bank.switch)
+    }
+
     /// The channel that `seed` picks in a bank, which is kept up to date from now on.
     pub fn channel(&mut self, start: u32, seed: u32) -> Channel {
         let Some(bank) = self.banks.get_mut(&start) else { return default() };

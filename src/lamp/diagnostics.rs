@@ -6,6 +6,7 @@ use bevy::{
 };
 
 use super::{Lamps, StandIn, require_store};
+use crate::engine::Hidden;
 
 /// Adds the lamps' counts and memory to Bevy's diagnostics. Not part of the plugin group.
 #[derive(Default)]
@@ -34,7 +35,11 @@ impl Plugin for LampDiagnosticsPlugin {
     }
 }
 
-fn measure(mut diagnostics: Diagnostics, lamps: Lamps, stand_ins: Query<(), With<StandIn>>) {
+fn measure(
+    mut diagnostics: Diagnostics,
+    lamps: Lamps,
+    stand_ins: Query<(), (With<StandIn>, With<Hidden>)>,
+) {
     use LampDiagnosticsPlugin as Paths;
     diagnostics.add_measurement(&Paths::LAMPS, || lamps.count() as f64);
     diagnostics.add_measurement(&Paths::MOVING, || lamps.moving() as f64);

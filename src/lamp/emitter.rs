@@ -8,14 +8,15 @@ use super::{Switch, placing::Placed};
 use crate::problem::{InvalidValue, require};
 
 /// A source of light that follows its entity's transform and visibility. Its [`Switch`] says when
-/// it is on. On an entity that also has an emissive mesh, that mesh glows with it.
+/// it is on. On an entity that also has an emissive mesh, that mesh glows with it. With
+/// `RenderLayers` it shines only for the cameras that see one of them.
 ///
 /// At distance `d` it gives a surface that faces it
 /// `lumens / 4π × (1 - (d / range)⁴)² / d²` lux, times its colour, as a Bevy `PointLight` does.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[require(Transform, Visibility, Switch, Placed)]
+#[require(Transform, Visibility, Switch = Switch::IMPLIED, Placed)]
 pub struct Lamp {
     /// The light that it would give in all directions. A beam cuts a cone out of that, as Bevy's
     /// `SpotLight` does, so narrowing a beam does not brighten it.

@@ -1,80 +1,76 @@
 //! The game's own point and spot lights: switching them, and turning them into lamps.
 
-use bevy::prelude::*;
+use bevy::{
+    light::{PointLightTexture, SpotLightTexture, VolumetricLight},
+    prelude::*,
+};
 
-use super::{Beam, Lamp, Lamps, Switch, Wiring};
+use super::{BakedLamp, Beam, Lamp, Lamps, Wiring};
 use crate::{
     clock::Gains,
+    engine::{BeforeExtraction, Overlay},
     inherited::{self, Under},
-    overlay::Overlay,
-    schedule::LamplighterSystems,
+    schedule::{LamplighterSystems, has_renderer},
 };
 
 /// Replaces each `PointLight` and `SpotLight` on and below this entity by a [`Lamp`] that is as
-/// bright at night, also in a scene that loads later. They follow a [`Switch`] on this entity, unless
-/// they have their own.
+/// bright at night, also in a scene that loads later. Like the lights, the lamps have no halo, and
+/// are always on unless a [`Switch`](super::Switch) is on or above them.
+///
+/// A light with a shaft in volumetric fog, a texture or contact shadows stays as it is.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 pub struct LightsAsLamps;
 
 pub(super) fn plugin(app: &mut App) {
-    app.register_type::<LightsAsLamps>()
+    app.register_type::<(LightsAsLamps, WasLight)>()
         .add_plugins(inherited::plugin::<LightsAsLamps>)
-        .add_plugins((Overlay::<PointLight>::plugin, Overlay::<SpotLight>::plugin))
-        .add_systems(
-            PostUpdate,
-            (
-                convert.in_set(LamplighterSystems::Build),
-                pass_switches_down.before(super::wiring::wire).in_set(LamplighterSystems::Switches),
-            ),
-        )
-        .add_systems(Last, switch.in_set(LamplighterSystems::Dim));
+        .add_systems(PostUpdate, convert.in_set(LamplighterSystems::Build));
+    if has_renderer(app) {
+        app.add_plugins((Overlay::<PointLight>::plugin, Overlay::<SpotLight>::plugin))
+            .add_systems(BeforeExtraction, switch.in_set(LamplighterSystems::Dim));
+    }
 }
 
-/// On a lamp that was a light, and had no switch of its own.
-#[derive(Component)]
-struct Converted;
+/// On a lamp that was a light.
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+pub(super) struct WasLight;
 
 fn convert(
     mut commands: Commands,
     lights: Query<
-        (Entity, AnyOf<(&PointLight, &SpotLight)>, Has<Switch>),
-        With<Under<LightsAsLamps>>,
+        (Entity, AnyOf<(&PointLight, &SpotLight)>),
+        (
+            With<Under<LightsAsLamps>>,
+            (Without<VolumetricLight>, Without<PointLightTexture>, Without<SpotLightTexture>),
+        ),
     >,
     gains: Gains,
 ) {
-    for (entity, light, has_switch) in &lights {
-        let (lumens, color, range, beam) = match light {
-            (_, Some(spot)) => {
-                let outer = spot.outer_angle.min(std::f32::consts::FRAC_PI_2);
-                let beam = Beam { inner: spot.inner_angle.min(outer), outer };
-                (spot.intensity, spot.color, spot.range, Some(beam))
-            }
-            (Some(point), _) => (point.intensity, point.color, point.range, None),
-            (None, None) => continue,
+    for (entity, light) in &lights {
+        let lamp = |lumens: f32, color, range| Lamp {
+            color,
+            ..Lamp::new(lumens / gains.lamps_at_night(), range).with_halo(false)
         };
-        let lamp = Lamp { color, beam, ..Lamp::new(lumens / gains.lamps_at_night(), range) };
-        let mut light = commands.entity(entity);
-        light
-            .remove::<(PointLight, SpotLight)>()
-            .insert_if_new(lamp)
-            .insert_if(Converted, || !has_switch);
-    }
-}
-
-fn pass_switches_down(
-    roots: Query<(Entity, Ref<Switch>), (With<LightsAsLamps>, Without<Converted>)>,
-    children: Query<&Children>,
-    new: Query<(), Added<Converted>>,
-    mut lamps: Query<(Ref<Converted>, &mut Switch)>,
-) {
-    for (root, switch) in roots.iter().filter(|(_, it)| it.is_changed() || !new.is_empty()) {
-        let mut below = lamps.iter_many_mut(children.iter_descendants(root));
-        while let Some((converted, mut own)) = below.fetch_next() {
-            if switch.is_changed() || converted.is_added() {
-                *own = Switch { seed: own.seed, ..*switch };
+        let (lamp, lights_lightmaps) = match light {
+            (_, Some(spot)) if !spot.contact_shadows_enabled => {
+                let outer = spot.outer_angle.min(std::f32::consts::FRAC_PI_2);
+                let beam = Some(Beam { inner: spot.inner_angle.min(outer), outer });
+                let lamp = Lamp { beam, ..lamp(spot.intensity, spot.color, spot.range) };
+                (lamp, spot.affects_lightmapped_mesh_diffuse)
             }
-        }
+            (Some(point), None) if !point.contact_shadows_enabled => (
+                lamp(point.intensity, point.color, point.range),
+                point.affects_lightmapped_mesh_diffuse,
+            ),
+            _ => continue,
+        };
+        commands
+            .entity(entity)
+            .remove::<(PointLight, SpotLight)>()
+            .insert_if_new((lamp, WasLight))
+            .insert_if(BakedLamp, || !lights_lightmaps);
     }
 }
 

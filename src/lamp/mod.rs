@@ -1,12 +1,12 @@
 //! Lamps, their switches, and the index that gives each point a short list of them.
 
+mod audience;
 mod board;
 mod diagnostics;
 mod disabling;
 mod emitter;
 mod host_lights;
 mod index;
-mod inheriting;
 mod placing;
 mod query;
 mod ranking;
@@ -21,6 +21,7 @@ mod wiring;
 
 use bevy::{camera::visibility::VisibilityPlugin, prelude::*};
 
+pub use audience::BakedLamp;
 pub use diagnostics::LampDiagnosticsPlugin;
 pub use emitter::{Beam, Lamp, kelvin};
 pub use host_lights::LightsAsLamps;
@@ -34,7 +35,7 @@ pub(crate) use {
     board::{BUCKETS, Channel},
     index::layout,
     shadow::{ADDRESS_SHIFT, GRAIN, SIZE_SHIFT, Shadows, ZOOM_STEPS},
-    stand_in::{STAND_IN_TAG, StandIn},
+    stand_in::{NeedsStandIns, STAND_IN_TAG, StandIn},
     store::LampStore,
     wiring::{Wiring, first_seed},
 };
@@ -50,18 +51,20 @@ impl Plugin for LampPlugin {
         require_store(app);
         // On a server nothing propagates visibility, and every entity would count as hidden.
         let obeys_visibility = app.is_plugin_added::<VisibilityPlugin>();
-        app.register_type::<(Lamp, LampSet, Switch)>()
+        app.register_type::<(Lamp, LampSet, Switch, BakedLamp)>()
             .add_plugins(host_lights::plugin)
             .insert_resource(placing::ObeysVisibility(obeys_visibility))
             .add_observer(wiring::unwire)
             .add_observer(placing::remove_lamp)
+            .add_observer(placing::change_audience::<Insert>)
+            .add_observer(placing::change_audience::<Remove>)
             .add_observer(set::remove_set)
             .add_observer(disabling::put_out)
             .add_observer(disabling::bring_back)
             .add_systems(
                 PostUpdate,
                 (
-                    (wiring::wire, inheriting::hand_down, wiring::throw_switches)
+                    (wiring::wire, wiring::throw_switches)
                         .chain()
                         .in_set(LamplighterSystems::Switches),
                     (
@@ -75,6 +78,13 @@ impl Plugin for LampPlugin {
                 ),
             );
     }
+
+    fn finish(&self, app: &mut App) {
+        // `MinimalPlugins` would leave every lamp at the origin.
+        if !app.is_plugin_added::<TransformPlugin>() {
+            app.add_plugins(TransformPlugin);
+        }
+    }
 }
 
 /// Sets up the resources that the other plugins read, so that each works without [`LampPlugin`].
@@ -83,6 +93,7 @@ pub(crate) fn require_store(app: &mut App) {
     app.register_type::<(LampOverride, LampShadows)>()
         .init_resource::<LampStore>()
         .init_resource::<Shadows>()
+        .init_resource::<NeedsStandIns>()
         .init_resource::<LampShadows>()
         .init_resource::<LampOverride>();
 }

@@ -1,11 +1,12 @@
 //! Keeps the store in step with `Lamp` entities.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{camera::visibility::RenderLayers, ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
-    Lamp, LampStore, Wiring,
+    BakedLamp, Lamp, LampStore, Wiring,
     index::Cover,
     record::{Record, Slot},
+    set::PlacedSet,
     store::Motion,
 };
 use crate::problem::Problems;
@@ -42,15 +43,35 @@ impl Placed {
     }
 }
 
+pub(super) type AudienceParts = (Option<&'static RenderLayers>, Has<BakedLamp>);
+
+pub(super) fn change_audience<E: EntityEvent>(
+    event: On<E, (RenderLayers, BakedLamp)>,
+    mut placed: Query<AnyOf<(&mut Placed, &mut PlacedSet)>>,
+) {
+    let Ok((lamp, set)) = placed.get_mut(event.event_target()) else { return };
+    lamp.into_iter().for_each(|mut lamp| lamp.set_changed());
+    set.into_iter().for_each(|mut set| set.set_changed());
+}
+
 pub(super) fn place_lamps(
     mut lamps: ParamSet<(
         Query<
-            (Ref<Lamp>, &GlobalTransform, &InheritedVisibility, &Wiring, &mut Placed),
+            (
+                Ref<Lamp>,
+                &GlobalTransform,
+                &InheritedVisibility,
+                &Wiring,
+                AudienceParts,
+                &mut Placed,
+            ),
             Or<(
                 Changed<Lamp>,
                 Changed<GlobalTransform>,
                 Changed<InheritedVisibility>,
                 Changed<Wiring>,
+                Changed<RenderLayers>,
+                Changed<Placed>,
             )>,
         >,
         Query<&mut Placed>,
@@ -62,7 +83,7 @@ pub(super) fn place_lamps(
 ) {
     *frame = frame.wrapping_add(1);
     let store = &mut *store;
-    for (lamp, transform, visibility, wiring, mut placed) in &mut lamps.p0() {
+    for (lamp, transform, visibility, wiring, (layers, is_baked), mut placed) in &mut lamps.p0() {
         let placed = placed.bypass_change_detection();
         let changed = lamp.is_changed().then(|| problems.check(Record::new(&lamp))).flatten();
         let record = changed.unwrap_or(placed.record);
@@ -78,7 +99,8 @@ pub(super) fn place_lamps(
             continue;
         }
         let channel = wiring.channel.unwrap_or_else(|| store.board.channel(0, 0));
-        let record = placed.record.wired(channel);
+        let audience = problems.check(store.audiences.index_of(layers, is_baked));
+        let record = placed.record.wired(channel).with_audience(audience.unwrap_or_default());
         match &mut placed.entry {
             Some(entry) if store.record(entry.slot).same_reach(&record) => {
                 store.restyle(entry.slot, record, entry.cover, entry.motion);

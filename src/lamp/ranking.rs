@@ -2,14 +2,10 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use bevy::{
-    camera::primitives::{Frustum, Sphere},
-    ecs::system::SystemParam,
-    math::{FloatOrd, Vec3A},
-    prelude::*,
-};
+use bevy::{camera::primitives::Sphere, math::FloatOrd, prelude::*};
 
 use super::{LampStore, index::Layer, record::Slot};
+use crate::cameras::Viewers;
 
 /// A lamp that lights nothing in view still counts a little, in case the camera turns.
 const OUT_OF_VIEW: f32 = 0.02;
@@ -17,25 +13,6 @@ const OUT_OF_VIEW: f32 = 0.02;
 const LOYALTY: f32 = 1.3;
 /// Lamps nearer than about this many metres matter alike.
 const NEAR: f32 = 10.0;
-
-/// The active 3D cameras.
-#[derive(SystemParam)]
-pub(super) struct Viewers<'w, 's> {
-    cameras: Query<
-        'w,
-        's,
-        (&'static Camera, &'static GlobalTransform, &'static Frustum),
-        With<Camera3d>,
-    >,
-}
-
-impl Viewers<'_, '_> {
-    pub fn iter(&self) -> impl Iterator<Item = (Vec3A, &Frustum)> {
-        let active = self.cameras.iter().filter(|(camera, ..)| camera.is_active);
-        let views = active.map(|(_, transform, frustum)| (transform.translation_vec3a(), frustum));
-        views.filter(|(eye, _)| eye.is_finite())
-    }
-}
 
 /// Up to `count` lit lamps of the given layers, the most important first. Chunks are searched best
 /// first, so the cost hardly depends on how many lamps there are elsewhere.
@@ -55,7 +32,7 @@ pub(super) fn most_important(
 
     let chunks: Vec<_> = layers.iter().flat_map(|layer| &layer.chunks).collect();
     let bounds = chunks.iter().enumerate().map(|(index, (key, chunk))| {
-        let distance = views.iter().map(|view| key.distance(view.0)).fold(f32::MAX, f32::min);
+        let distance = views.iter().map(|view| key.distance(view.eye)).fold(f32::MAX, f32::min);
         (FloatOrd(weight(chunk.brightest, distance) * LOYALTY), index)
     });
     let mut bounds: BinaryHeap<_> = bounds.collect();
@@ -73,9 +50,10 @@ pub(super) fn most_important(
             }
             let candela = store.candela(&lamp).max_element();
             let reach = Sphere { center: lamp.position(), radius: lamp.range() };
-            let scores = views.iter().map(|(eye, frustum)| {
-                let seen = if frustum.intersects_sphere(&reach, true) { 1.0 } else { OUT_OF_VIEW };
-                seen * weight(candela, eye.distance(reach.center))
+            let scores = views.iter().map(|view| {
+                let seen =
+                    if view.frustum.intersects_sphere(&reach, true) { 1.0 } else { OUT_OF_VIEW };
+                seen * weight(candela, view.eye.distance(reach.center))
             });
             let score =
                 scores.fold(0.0, f32::max) * if chosen_before(slot) { LOYALTY } else { 1.0 };

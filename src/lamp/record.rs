@@ -1,4 +1,4 @@
-//! A lamp in the two texels that the shader reads. `shaders/lamps.wgsl` unpacks the same fields.
+//! A lamp in the two texels that the shader reads. `shaders/tables.wgsl` unpacks the same fields.
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
@@ -15,11 +15,17 @@ pub(crate) const HALO_BIT: u32 = 1 << CHANNEL_BITS;
 pub(crate) const LENT_SHIFT: u32 = CHANNEL_BITS + 1;
 pub(crate) const LENT_STEPS: u32 = u32::MAX >> LENT_SHIFT;
 
+/// The low bits of `aim` hold the index of the lamp's audience.
+pub(crate) const AUDIENCE_BITS: u32 = 5;
+const AUDIENCE_MASK: u32 = (1 << AUDIENCE_BITS) - 1;
+/// What a direction's X, Y and Z are multiplied by, to fill 13, 14 and 16 bits.
+const AIM_SCALE: Vec3A = Vec3A::new(4095.0, 8191.0, 32767.0);
+
 /// The `edge` of a lamp without a beam: wider than any cone.
 const ALL_AROUND: f32 = 2.0;
 
 /// The table of records begins with so many texels for the values of the frame.
-pub(crate) const FRAME_TEXELS: u32 = 4;
+pub(crate) const FRAME_TEXELS: u32 = 6;
 
 /// The address of a lamp's first texel.
 pub(crate) type Slot = u32;
@@ -32,7 +38,9 @@ pub(crate) struct Record {
     flags: u32,
     /// Candela: three 8-bit mantissas under one `f32` exponent.
     color: [u8; 4],
-    direction: [i16; 3],
+    /// From the top: the Y and X of the beam's axis, and the audience.
+    aim: u32,
+    aim_z: i16,
     inverse_range_squared: Short,
     /// One minus the cosine of the outer angle.
     edge: Short,
@@ -86,13 +94,19 @@ impl Record {
             let axis = forward.try_normalize().ok_or_else(|| {
                 InvalidValue::new("a beam's direction", forward, "finite and not zero")
             })?;
-            self.direction = (axis * 32767.0).round().to_array().map(|part| part as i16);
+            let IVec3 { x, y, z } = (axis * AIM_SCALE).round().as_ivec3();
+            self.aim = (y as u32) << 18 | (x as u32 & 0x1fff) << AUDIENCE_BITS | self.audience();
+            self.aim_z = z as i16;
         }
         Ok(self)
     }
 
     pub fn wired(self, channel: Channel) -> Self {
         Self { flags: self.flags & !(HALO_BIT - 1) | channel.address, ..self }
+    }
+
+    pub fn with_audience(self, index: u32) -> Self {
+        Self { aim: self.aim & !AUDIENCE_MASK | index, ..self }
     }
 
     pub fn with_lent(self, steps: u32) -> Self {
@@ -105,7 +119,9 @@ impl Record {
 
     /// Whether both reach exactly the same points.
     pub fn same_reach(&self, other: &Self) -> bool {
-        let reach = |r: &Self| (r.position, r.direction, r.inverse_range_squared, r.edge);
+        let reach = |r: &Self| {
+            (r.position, r.aim >> AUDIENCE_BITS, r.aim_z, r.inverse_range_squared, r.edge)
+        };
         reach(self) == reach(other)
     }
 
@@ -115,7 +131,12 @@ impl Record {
 
     /// The beam's axis, or zero.
     pub fn direction(&self) -> Vec3A {
-        Vec3A::from(self.direction.map(f32::from)) / 32767.0
+        let aim = self.aim as i32;
+        ivec3(aim << 14 >> 19, aim >> 18, self.aim_z.into()).as_vec3a() / AIM_SCALE
+    }
+
+    pub fn audience(&self) -> u32 {
+        self.aim & AUDIENCE_MASK
     }
 
     pub fn channel_address(&self) -> u32 {

@@ -1,9 +1,13 @@
 //! Fixed lamps in bulk.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{camera::visibility::RenderLayers, ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
-    Lamp, LampStore, Switch, placing::ObeysVisibility, record::Record, switch::seed_at, table::Span,
+    Lamp, LampStore, Switch, Wiring,
+    placing::{AudienceParts, ObeysVisibility},
+    record::{Record, Slot},
+    switch::seed_at,
+    table::Span,
 };
 use crate::problem::Problems;
 
@@ -11,6 +15,7 @@ use crate::problem::Problems;
 ///
 /// They follow the entity's transform and visibility. Any change to the set indexes all of it
 /// again, so make one set for each district, and spawn and despawn those as the player travels.
+/// A [`Switch`] on the entity works them all. One further up works those whose rule is the default.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -89,6 +94,16 @@ impl LampSet {
         })
     }
 
+    /// Each group with its lamps' slots, unless `span` is empty.
+    fn slots(&self, span: Span) -> impl Iterator<Item = (&Group, impl Iterator<Item = Slot>)> {
+        let mut next = span.start;
+        self.groups.iter().filter(move |_| span.len > 0).map(move |group| {
+            let start = next;
+            next += 2 * group.positions.len() as u32;
+            (group, (start..next).step_by(2))
+        })
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         let bytes = |group: &Group| group.positions.len() + group.directions.len();
         self.groups.iter().map(|group| bytes(group) * size_of::<Vec3>() + size_of::<Group>()).sum()
@@ -103,6 +118,60 @@ pub(super) struct PlacedSet {
 }
 
 impl PlacedSet {
+    /// Indexes the lamps, as yet with no switch.
+    fn insert(
+        &mut self,
+        set: &LampSet,
+        transform: &GlobalTransform,
+        store: &mut LampStore,
+        problems: &mut Problems,
+    ) {
+        let span = (!set.is_empty()).then(|| problems.check(store.allocate(set.len())));
+        self.slots = span.flatten().unwrap_or_default();
+        let to_world = transform.affine();
+        for (group, slots) in set.slots(self.slots) {
+            let record = group.switch.validate().and_then(|()| Record::new(&group.lamp));
+            let Some(record) = problems.check(record) else { continue };
+            for ((position, forward), slot) in group.places().zip(slots) {
+                let position = to_world.transform_point3a(position.into());
+                let forward = to_world.transform_vector3a(forward.into());
+                if let Some(record) = problems.check(record.placed(position, forward)) {
+                    store.insert(slot, record);
+                }
+            }
+        }
+    }
+
+    /// Gives the lamps their switches and their audience, which leaves the index as it is.
+    fn wire(
+        &mut self,
+        set: &LampSet,
+        wiring: Wiring,
+        audience: u32,
+        store: &mut LampStore,
+        problems: &mut Problems,
+    ) {
+        let master = wiring.channel.and_then(|channel| store.board.switch(channel.bank));
+        let old_banks = std::mem::take(&mut self.banks);
+        for (group, slots) in set.slots(self.slots) {
+            let switch = match master {
+                Some(master) if wiring.is_own || group.switch.has_default_rule() => {
+                    group.switch.under(&master)
+                }
+                _ => group.switch,
+            };
+            let bank = problems.check(store.board.connect(&switch, &mut store.words));
+            self.banks.extend(bank);
+            for slot in slots {
+                let seed =
+                    switch.seed.unwrap_or_else(|| seed_at(store.record(slot).position().into()));
+                let channel = store.board.channel(bank.unwrap_or_default(), seed);
+                store.rewire(slot, channel, audience);
+            }
+        }
+        old_banks.into_iter().for_each(|bank| store.board.disconnect(bank, &mut store.words));
+    }
+
     pub fn remove(self, store: &mut LampStore) {
         store.remove_all(self.slots);
         self.banks.into_iter().for_each(|bank| store.board.disconnect(bank, &mut store.words));
@@ -111,37 +180,35 @@ impl PlacedSet {
 
 pub(super) fn place_sets(
     mut sets: Query<
-        (&LampSet, &GlobalTransform, &InheritedVisibility, &mut PlacedSet),
-        Or<(Changed<LampSet>, Changed<GlobalTransform>, Changed<InheritedVisibility>)>,
+        (
+            (Ref<LampSet>, Ref<GlobalTransform>, Ref<InheritedVisibility>),
+            (Option<&Wiring>, AudienceParts),
+            &mut PlacedSet,
+        ),
+        Or<(
+            Changed<LampSet>,
+            Changed<GlobalTransform>,
+            Changed<InheritedVisibility>,
+            Changed<Wiring>,
+            Changed<RenderLayers>,
+            Changed<PlacedSet>,
+        )>,
     >,
     obeys_visibility: Res<ObeysVisibility>,
     mut store: ResMut<LampStore>,
     mut problems: ResMut<Problems>,
 ) {
     let store = &mut *store;
-    for (set, transform, visibility, mut placed) in &mut sets {
-        std::mem::take(&mut *placed).remove(store);
-        if set.is_empty() || (obeys_visibility.0 && !visibility.get()) {
-            continue;
-        }
-        let Some(span) = problems.check(store.allocate(set.len())) else { continue };
-        placed.slots = span;
-        let (mut slots, to_world) = ((span.start..).step_by(2), transform.affine());
-        for group in &set.groups {
-            let Some(record) = problems.check(Record::new(&group.lamp)) else { continue };
-            let bank = store.board.connect(&group.switch, &mut store.words);
-            let Some(bank) = problems.check(bank) else { continue };
-            placed.banks.push(bank);
-            for ((position, forward), slot) in group.places().zip(&mut slots) {
-                let position = to_world.transform_point3a(position.into());
-                let forward = to_world.transform_vector3a(forward.into());
-                if let Some(record) = problems.check(record.placed(position, forward)) {
-                    let seed = group.switch.seed.unwrap_or_else(|| seed_at(position.into()));
-                    let channel = store.board.channel(bank, seed);
-                    store.insert(slot, record.wired(channel));
-                }
+    for ((set, transform, visibility), (wiring, (layers, is_baked)), mut placed) in &mut sets {
+        if set.is_changed() || transform.is_changed() || visibility.is_changed() {
+            std::mem::take(&mut *placed).remove(store);
+            if !obeys_visibility.0 || visibility.get() {
+                placed.insert(&set, &transform, store, &mut problems);
             }
         }
+        let audience = problems.check(store.audiences.index_of(layers, is_baked));
+        let wiring = wiring.copied().unwrap_or_default();
+        placed.wire(&set, wiring, audience.unwrap_or_default(), store, &mut problems);
     }
 }
 

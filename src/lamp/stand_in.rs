@@ -3,21 +3,19 @@
 
 use std::f32::consts::PI;
 
-use bevy::{
-    camera::visibility::RenderLayers, light::cluster::GlobalClusterSettings,
-    platform::collections::HashMap, prelude::*,
-};
+use bevy::{light::cluster::GlobalClusterSettings, platform::collections::HashMap, prelude::*};
 
 use super::{
     LampShadows, LampStore, Shadows,
-    ranking::{Viewers, most_important},
+    ranking::most_important,
     record::{LENT_STEPS, Record, Slot},
     require_store,
     shadow::clearance,
 };
 use crate::{
+    cameras::{Viewers, WorldCameras},
     clock::Gains,
-    scenery::{Scenery, all_layers},
+    engine::{self, Hidden},
     schedule::{LamplighterSystems, has_renderer},
 };
 
@@ -36,12 +34,15 @@ impl Plugin for StandInPlugin {
         require_store(app);
         app.register_type::<(StandIns, SeesLamps)>().init_resource::<StandIns>();
         if has_renderer(app) {
+            engine::require(app);
             app.add_systems(PostUpdate, assign.in_set(LamplighterSystems::StandIns));
         }
     }
 }
 
-/// The pool of Bevy lights that stand in for lamps on untouched materials.
+/// The pool of Bevy lights that stand in for lamps on materials that have not
+/// [joined](crate::material::WithLampsPlugin). It is empty unless such a material is in view, and
+/// a game's queries do not find its lights.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
 #[reflect(Resource, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -57,15 +58,26 @@ impl Default for StandIns {
     }
 }
 
-/// Marks a mesh that needs no stand-in lights. The plugin's own materials bring it along. Add it to
-/// an unlit mesh to keep the pool empty.
+/// Marks a mesh that needs no stand-in lights. Add it to one with an unlit material of
+/// your own, to keep the pool empty.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct SeesLamps;
 
 /// A light that the plugin has spawned for a lamp.
 #[derive(Component)]
+#[require(Hidden)]
 pub(crate) struct StandIn;
+
+/// Whether a mesh that cannot read the index is in view. Without the materials' plugin, none can.
+#[derive(Resource)]
+pub(crate) struct NeedsStandIns(pub bool);
+
+impl Default for NeedsStandIns {
+    fn default() -> Self {
+        Self(true)
+    }
+}
 
 struct Member {
     light: Entity,
@@ -97,7 +109,7 @@ impl Pool {
             let step = if sorted.binary_search(slot).is_ok() { step } else { -step };
             member.share = (member.share + step).min(1.0);
             let lit = store.lamp(*slot).is_some_and(|lamp| store.candela(&lamp) != Vec3::ZERO);
-            let keep = lit && member.share >= 0.0;
+            let keep = lit && budget > 0 && member.share >= 0.0;
             dropped.extend((!keep).then_some(member.light));
             keep
         });
@@ -116,9 +128,8 @@ fn assign(
     mut commands: Commands,
     mut store: ResMut<LampStore>,
     viewers: Viewers,
-    layers: Query<Option<&RenderLayers>, With<Camera3d>>,
-    untouched: Query<(), (With<Mesh3d>, Without<SeesLamps>, Without<Scenery>)>,
-    host_lights: Query<(), (Or<(With<PointLight>, With<SpotLight>)>, Without<StandIn>)>,
+    (world_cameras, needed): (Res<WorldCameras>, Res<NeedsStandIns>),
+    host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
     (settings, shadow_settings, shadows): (Res<StandIns>, Res<LampShadows>, Res<Shadows>),
     gains: Gains,
     limits: Option<Res<GlobalClusterSettings>>,
@@ -133,16 +144,24 @@ fn assign(
     // lamp that was lent to a light without one would shine through walls.
     let can_cast = webgl2.is_none() && !shadows.blockers.is_empty();
     let casters = if can_cast { shadow_settings.shadow_maps } else { 0 };
-    let plain = if untouched.is_empty() { 0 } else { settings.budget.min(room) };
+    let plain = if needed.0 { settings.budget.min(room) } else { 0 };
     let step = (time.delta_secs() / FADE).clamp(1e-3, 1.0);
 
     let lent_before: Vec<_> = pools[1].members.keys().copied().collect();
-    for (pool, budget) in pools.iter_mut().zip([plain, casters]) {
+    // With clustering on the GPU, Bevy's lights shine on every layer. So a lamp is lent to one
+    // only if every camera sees it anyway.
+    let seen_by_all = viewers.iter().fold(u32::MAX, |all, viewer| {
+        all & store.audiences.seen_on(&viewer.layers, viewer.sees_world)
+    });
+    for (pool, (budget, audiences)) in
+        pools.iter_mut().zip([(plain, u32::MAX), (casters, seen_by_all)])
+    {
         // One more than the budget shows whether any lamp goes without.
         let count = if budget == 0 { 0 } else { budget.saturating_add(1) };
         let is_member = |slot| pool.members.contains_key(&slot);
-        let wanted =
+        let mut wanted =
             most_important(&store, &[&store.fixed, &store.moving], &viewers, count, is_member);
+        wanted.retain(|&slot| audiences >> store.record(slot).audience() & 1 == 1);
         for light in pool.follow(&wanted, budget, step, &store) {
             commands.entity(light).try_despawn();
         }
@@ -155,7 +174,7 @@ fn assign(
         store.lend(slot, casters.members.get(&slot).map_or(0, steps));
     }
 
-    let (gain, layers) = (gains.lamps(), all_layers(layers.iter()));
+    let gain = gains.lamps();
     for (pool, casts_shadows) in [(plain, false), (casters, true)] {
         for (&slot, member) in &mut pool.members {
             let lamp = store.record(slot);
@@ -167,13 +186,21 @@ fn assign(
                 member.light = commands.spawn((StandIn, name, InheritedVisibility::VISIBLE)).id();
             }
             let mut light = commands.entity(member.light);
-            light.try_insert(layers.clone());
-            imitate(&mut light, &lamp, store.candela(&lamp) * gain * share, casts_shadows);
+            let audience = store.audiences.get(lamp.audience());
+            light.try_insert(audience.layers.as_ref().unwrap_or(world_cameras.layers()).clone());
+            let candela = store.candela(&lamp) * gain * share;
+            imitate(&mut light, &lamp, candela, casts_shadows, !audience.is_baked);
         }
     }
 }
 
-fn imitate(light: &mut EntityCommands, lamp: &Record, candela: Vec3, shadow_maps_enabled: bool) {
+fn imitate(
+    light: &mut EntityCommands,
+    lamp: &Record,
+    candela: Vec3,
+    shadow_maps_enabled: bool,
+    affects_lightmapped_mesh_diffuse: bool,
+) {
     let peak = candela.max_element().max(1e-9);
     let (color, intensity) = (LinearRgba::from_vec3(candela / peak).into(), peak * 4.0 * PI);
     let shadow_map_near_z = if shadow_maps_enabled { clearance(lamp) } else { STAND_IN_TAG };
@@ -188,6 +215,7 @@ fn imitate(light: &mut EntityCommands, lamp: &Record, candela: Vec3, shadow_maps
             range,
             shadow_maps_enabled,
             shadow_map_near_z,
+            affects_lightmapped_mesh_diffuse,
             inner_angle: lamp.inner_cosine().acos(),
             outer_angle: lamp.outer().1.atan2(lamp.outer().0),
             ..default()
@@ -199,6 +227,7 @@ fn imitate(light: &mut EntityCommands, lamp: &Record, candela: Vec3, shadow_maps
             range,
             shadow_maps_enabled,
             shadow_map_near_z,
+            affects_lightmapped_mesh_diffuse,
             ..default()
         });
     }

@@ -3,7 +3,8 @@
 use bevy::{camera::primitives::Frustum, math::Vec3A, prelude::*};
 
 use super::{
-    board::Switchboard,
+    audience::Audiences,
+    board::{Channel, Switchboard},
     index::{Cover, Layer, View, layout::LEVELS},
     record::{CHANNEL_BITS, FRAME_TEXELS, Record, Slot},
     table::{Mirrored, Span, Table},
@@ -29,6 +30,7 @@ pub(crate) struct LampStore {
     /// The table of cells, lamp lists and gains.
     pub words: Table<u32>,
     pub board: Switchboard,
+    pub audiences: Audiences,
     pub fixed: Layer,
     pub moving: Layer,
     /// Slots that have come, gone or begun to move since the shadows last looked.
@@ -42,6 +44,7 @@ impl Default for LampStore {
         Self {
             records,
             board: Switchboard::new(&mut words),
+            audiences: default(),
             words,
             fixed: Layer::new(Motion::Fixed),
             moving: Layer::new(Motion::Moving),
@@ -106,6 +109,14 @@ impl LampStore {
     pub(super) fn restyle(&mut self, slot: Slot, record: Record, cover: Cover, motion: Motion) {
         self.write(slot, record.with_lent(self.record(slot).lent()));
         self.layer(motion).note_brightness(cover, &record);
+    }
+
+    /// Changes the switch and the audience of the lamp in a slot, if there is one.
+    pub(super) fn rewire(&mut self, slot: Slot, channel: Channel, audience: u32) {
+        let record = self.record(slot);
+        if record.exists() {
+            self.write(slot, record.wired(channel).with_audience(audience));
+        }
     }
 
     /// Changes what a lamp reaches, which makes it a moving one.

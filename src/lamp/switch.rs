@@ -17,7 +17,7 @@ const COLD: Vec3 = Vec3::new(1.0, 0.35, 0.1);
 /// When something shines. By default, from dusk to dawn.
 ///
 /// It works on a [`Lamp`](super::Lamp), on Bevy's `PointLight` and `SpotLight`, and on the emission
-/// of a mesh. It reaches those below it too, down to the next switch; each `Lamp` has its own.
+/// of a mesh. It reaches those below it too, down to the next switch that you have given.
 ///
 /// ```
 /// # use bevy_lamplighter::prelude::*;
@@ -45,6 +45,15 @@ pub struct Switch {
     pub flicker: f32,
     /// Picks the delay and the flicker. `None` becomes a hash of where the entity first stands.
     pub seed: Option<u32>,
+    /// While it is turned on or off by hand: the rule that [`turn_auto`](Self::turn_auto) brings back.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "Option::is_none"))]
+    pub set_aside: Option<Rule>,
+    /// Set on the switch that a lamp or prop gets when you give it none. For as long as its rule is
+    /// the default, it takes that of the nearest switch above, and at least its stagger, warm-up and flicker.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub implied: bool,
 }
 
 /// What turns a [`Switch`] on and off.
@@ -92,10 +101,19 @@ impl Switch {
     pub const ON: Self = Self::new(Rule::On);
     /// Always off.
     pub const OFF: Self = Self::new(Rule::Off);
+    pub(crate) const IMPLIED: Self = Self { implied: true, ..Self::below(Daylight::DUSK) };
 
     /// A switch that acts at once and burns steadily.
     pub const fn new(rule: Rule) -> Self {
-        Self { rule, stagger: 0.0, warm_up: 0.0, flicker: 0.0, seed: None }
+        Self {
+            rule,
+            stagger: 0.0,
+            warm_up: 0.0,
+            flicker: 0.0,
+            seed: None,
+            set_aside: None,
+            implied: false,
+        }
     }
 
     /// On while the sun is lower than `elevation` radians.
@@ -137,13 +155,25 @@ impl Switch {
     /// Turns it on by hand, to warm up from now. Does nothing if it is already on by hand.
     pub fn turn_on(&mut self, clock: &WorldClock) {
         if !matches!(self.rule, Rule::On | Rule::OnSince(_)) {
-            self.rule = Rule::OnSince(clock.play_time());
+            self.turn(Rule::OnSince(clock.play_time()));
         }
     }
 
     /// Turns it off by hand.
     pub fn turn_off(&mut self) {
-        self.rule = Rule::Off;
+        self.turn(Rule::Off);
+    }
+
+    /// Brings back the rule that it had before it was turned on or off by hand.
+    pub fn turn_auto(&mut self) {
+        self.rule = self.set_aside.take().unwrap_or(self.rule);
+    }
+
+    fn turn(&mut self, by_hand: Rule) {
+        let old = std::mem::replace(&mut self.rule, by_hand);
+        if self.set_aside.is_none() || matches!(old, Rule::Auto { .. }) {
+            self.set_aside = Some(old);
+        }
     }
 
     /// Whether its rule has it on at any given time, apart from the [`LampOverride`]. The stagger
@@ -165,6 +195,29 @@ impl Switch {
         require(angle, "a switch's elevation", below, "from -π/2 to π/2 radians")?;
         let (from, to) = hours.unwrap_or_default();
         check_hour("a switch's hour", from).and(check_hour("a switch's hour", to))
+    }
+
+    pub(super) fn has_default_rule(&self) -> bool {
+        self.rule == Self::default().rule
+    }
+
+    /// Whether a switch above works this one.
+    pub(super) fn gives_way(&self) -> bool {
+        self.implied && self.has_default_rule()
+    }
+
+    /// How it acts while `master` works it. It keeps its own seed, and any bad value.
+    pub(super) fn under(&self, master: &Self) -> Self {
+        if self.validate().is_err() {
+            return *self;
+        }
+        Self {
+            rule: master.rule,
+            stagger: self.stagger.max(master.stagger),
+            warm_up: self.warm_up.max(master.warm_up),
+            flicker: self.flicker.max(master.flicker),
+            ..*self
+        }
     }
 
     /// Whether the seed makes any difference.

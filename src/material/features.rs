@@ -9,11 +9,12 @@ use bevy::{
     },
 };
 
-use super::{extended, pipeline};
+use super::specializing::STANDARD_SHADER;
 use crate::{
+    engine::Hidden,
     lamp::{STAND_IN_TAG, Shadows, StandIn},
-    schedule::LamplighterSystems,
     shaders::wgsl,
+    tables::{self, is_software},
 };
 
 /// How every [`LampMaterial`](super::LampMaterial) is shaded. Changing it recompiles the shader.
@@ -29,7 +30,7 @@ pub enum Shading {
     /// is 0.3, and 1 within a lamp's reach. Whatever glows has weight 1.
     Classic,
     /// The number of lamps that each pixel has to look at: black for none; blue, green, yellow and
-    /// red at 2, 4, 8 and 16; white from 32. The extended material shows it too.
+    /// red at 2, 4, 8 and 16; white from 32. Every material that sees all lamps shows it.
     HeatMap,
 }
 
@@ -41,19 +42,22 @@ struct Installed(Option<Vec<&'static str>>);
 #[derive(Resource, Default)]
 struct Replaced(bool);
 
-pub(super) fn plugin(app: &mut App) {
+/// Sets up the WGSL that lights a surface.
+pub(super) fn require(app: &mut App) {
+    if app.world().contains_resource::<Installed>() {
+        return;
+    }
     let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
     for shader in [
         wgsl!("bevy_lights.wgsl"),
         wgsl!("lighting.wgsl"),
-        wgsl!("material_bindings.wgsl"),
-        pipeline::PREPASS_SHADER,
-        pipeline::SHADER,
-        extended::SHADER,
+        wgsl!("sun_shadow.wgsl"),
+        wgsl!("pbr.wgsl"),
+        STANDARD_SHADER,
     ] {
         shader.install(&mut shaders);
     }
-    app.init_resource::<Installed>().add_systems(Last, specialise.before(LamplighterSystems::Dim));
+    app.init_resource::<Installed>().add_systems(Last, specialise);
     app.sub_app_mut(RenderApp)
         .init_resource::<Replaced>()
         .add_systems(
@@ -65,18 +69,14 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Render, await_pipelines.in_set(RenderSystems::PrepareBindGroups));
 }
 
-pub(super) fn is_software(adapter: &RenderAdapterInfo) -> bool {
-    adapter.device_type == wgpu_types::DeviceType::Cpu
-}
-
 /// A GPU skips a branch that no pixel takes, but a software renderer pays for it. There, a feature
 /// is left out until the scene first needs it.
 fn specialise(
     shading: Res<Shading>,
     adapter: Res<RenderAdapterInfo>,
     suns: Query<&DirectionalLight>,
-    host_lights: Query<(), (Or<(With<PointLight>, With<SpotLight>)>, Without<StandIn>)>,
-    stand_ins: Query<(Option<&PointLight>, Option<&SpotLight>), With<StandIn>>,
+    host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
+    stand_ins: Query<(Option<&PointLight>, Option<&SpotLight>), (With<StandIn>, With<Hidden>)>,
     shadows: Res<Shadows>,
     mut installed: ResMut<Installed>,
     mut shaders: ResMut<Assets<Shader>>,
@@ -98,14 +98,13 @@ fn specialise(
     });
     let mode = match *shading {
         Shading::Physical => None,
-        Shading::Classic => Some("CLASSIC"),
-        Shading::HeatMap => Some("HEAT_MAP"),
+        Shading::Classic => Some("LAMPS_CLASSIC"),
+        Shading::HeatMap => Some("LAMPS_HEAT_MAP"),
     };
     let defs: Vec<_> = left_out.map(|(def, _)| def).chain(mode).collect();
     if installed.0.as_ref() != Some(&defs) {
-        for shader in [pipeline::SHADER, extended::SHADER] {
-            events.write(shader.redefine(&mut shaders, &defs));
-        }
+        // Every shader that reads the tables takes its defs from them.
+        events.write(tables::SHADER.redefine(&mut shaders, &defs));
         installed.0 = Some(defs);
     }
 }

@@ -2,6 +2,7 @@
 
 use bevy::{
     asset::RenderAssetUsages,
+    camera::visibility::RenderLayers,
     mesh::{MeshTag, MeshVertexBufferLayoutRef, PrimitiveTopology},
     pbr::{MaterialPipeline, MaterialPipelineKey},
     prelude::*,
@@ -11,8 +12,9 @@ use bevy::{
     shader::ShaderRef,
 };
 
-use super::{LampBindings, Shading, WithLamps, bindings::add_material};
+use super::{LampBindings, Shading, WithLamps, with_lamps::add_material};
 use crate::{
+    engine::{self, Hidden},
     lamp::LampStore,
     problem::LastGood,
     scenery::Scenery,
@@ -26,7 +28,7 @@ const SHADER: Wgsl = wgsl!("halo.wgsl");
 const BATCH: u32 = 1024;
 
 /// Draws a halo around each lit lamp, and narrow beams, as strongly as [`Look::haze`] says. They are
-/// on the default render layer.
+/// on their lamp's render layers, or else on the default one.
 #[derive(Default)]
 pub struct HaloPlugin;
 
@@ -39,6 +41,7 @@ impl Plugin for HaloPlugin {
     fn build(&self, app: &mut App) {
         app.register_type::<NoHalos>();
         if has_renderer(app) {
+            engine::require(app);
             SHADER.install(&mut app.world_mut().resource_mut());
             add_material::<WithLamps<HaloMaterial>>(app);
             app.init_resource::<HaloAssets>().add_systems(
@@ -109,7 +112,7 @@ struct Batch(u32);
 /// Keeps as many instances as the records need, and none while every lamp is off.
 fn cover_lamps(
     mut commands: Commands,
-    batches: Query<(Entity, &Batch)>,
+    mut batches: Query<(Entity, &Batch, &mut RenderLayers), With<Hidden>>,
     store: Res<LampStore>,
     (hidden, shading): (Option<Res<NoHalos>>, Option<Res<Shading>>),
     look: Option<Res<LastGood<Look>>>,
@@ -119,14 +122,16 @@ fn cover_lamps(
     let physical = shading.is_none_or(|shading| *shading == Shading::Physical);
     let shown = hidden.is_none() && physical && store.lit_levels() != 0;
     let mut missing = vec![shown; store.records.table.len().div_ceil(2 * BATCH) as usize];
-    for (entity, &Batch(index)) in &batches {
+    let layers = store.audiences.layers();
+    for (entity, &Batch(index), mut own_layers) in &mut batches {
+        own_layers.set_if_neq(layers.clone());
         if !missing.get_mut(index as usize).is_some_and(std::mem::take) {
             commands.entity(entity).despawn();
         }
     }
     for (index, _) in (0..).zip(missing).filter(|&(_, missing)| missing) {
         let looks = (Mesh3d(assets.mesh.clone()), MeshMaterial3d(assets.material.clone()));
-        let place = (MeshTag(index * 2 * BATCH), InheritedVisibility::VISIBLE);
+        let place = (MeshTag(index * 2 * BATCH), InheritedVisibility::VISIBLE, layers.clone());
         commands.spawn((Name::new("Lamp halos"), Batch(index), Scenery, looks, place));
     }
 

@@ -7,10 +7,10 @@ use crate::{
     problem::{InvalidValue, Problems, require},
 };
 
-/// The fastest way to be lit by every lamp, as well as by the sun, the sky and the game's own lights.
+/// A lean material, lit by every lamp, the sun, the sky and the game's own lights.
 ///
-/// It looks like a `StandardMaterial` with the same fields. For normal maps and the rest, see
-/// [`ExtendMaterials`](super::ExtendMaterials). It uses the mesh's `MeshTag` for itself.
+/// It looks like a `StandardMaterial` with the same fields, and adds lit window panes and
+/// [classic shading](super::Shading). It uses the mesh's `MeshTag` for itself.
 #[derive(Asset, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Default)]
 pub struct LampMaterial {

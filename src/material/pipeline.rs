@@ -3,17 +3,23 @@
 use bevy::{
     ecs::system::SystemParamItem,
     mesh::MeshVertexBufferLayoutRef,
-    pbr::{MaterialPipeline, MaterialPipelineKey},
+    pbr::{MATERIAL_BIND_GROUP_INDEX, MaterialPipeline, MaterialPipelineKey},
     prelude::*,
     render::{render_resource::*, renderer::RenderDevice},
     shader::ShaderRef,
 };
 
-use super::{Cull, LampBindings, LampMaterial};
+use super::{Cull, LampBindings, LampMaterial, specializing::add_lamps};
 use crate::shaders::{Wgsl, wgsl};
 
-pub(super) const SHADER: Wgsl = wgsl!("material.wgsl");
-pub(super) const PREPASS_SHADER: Wgsl = wgsl!("material_prepass.wgsl");
+const SHADER: Wgsl = wgsl!("material.wgsl");
+const PREPASS_SHADER: Wgsl = wgsl!("material_prepass.wgsl");
+
+pub(super) fn plugin(app: &mut App) {
+    for shader in [wgsl!("material_bindings.wgsl"), PREPASS_SHADER, SHADER] {
+        shader.install(&mut app.world_mut().resource_mut());
+    }
+}
 
 /// The shader defs that a material may turn on, and when.
 const DEFS: [(&str, fn(&LampMaterial) -> bool); 8] = [
@@ -162,6 +168,7 @@ impl Material for LampMaterial {
                 depth.depth_compare = Some(CompareFunction::Always);
             }
         }
+        add_lamps(descriptor, MATERIAL_BIND_GROUP_INDEX);
         if let Some(fragment) = &mut descriptor.fragment {
             let active = DEFS.iter().zip(defs).filter(|&(_, applies)| applies);
             fragment.shader_defs.extend(active.map(|(&(name, _), _)| name.into()));

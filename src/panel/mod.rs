@@ -12,7 +12,7 @@ mod view;
 mod widgets;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_egui::{EguiContexts, EguiPlugin, EguiPrimaryContextPass, egui};
+use bevy_egui::{EguiContexts, EguiGlobalSettings, EguiPrimaryContextPass, egui};
 
 pub use typed_time::time_of_day;
 pub use widgets::{choice, slider, vector};
@@ -26,8 +26,8 @@ use crate::{
     sky::Look,
 };
 
-/// Shows a window with every [section](PanelSections). Add it after `LamplighterPlugins`, and after
-/// `EguiPlugin` if you add that yourself; otherwise it adds that for you.
+/// Shows a window with every [section](PanelSections). Add it after `LamplighterPlugins`. It adds
+/// `EguiPlugin`, unless you do.
 ///
 /// Input is not absorbed. To keep your camera still under the panel, ask `EguiWantsInput`.
 #[derive(Default)]
@@ -35,10 +35,11 @@ pub struct PanelPlugin;
 
 impl Plugin for PanelPlugin {
     fn build(&self, app: &mut App) {
-        if !app.is_plugin_added::<EguiPlugin>() {
-            app.add_plugins((EguiPlugin::default(), context::plugin));
-        }
-        app.add_systems(EguiPrimaryContextPass, window);
+        app.init_resource::<EguiGlobalSettings>().add_systems(EguiPrimaryContextPass, window);
+    }
+
+    fn finish(&self, app: &mut App) {
+        context::finish(app);
     }
 }
 

@@ -16,7 +16,7 @@ use crate::{
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[require(Transform, Visibility, Switch, NotLampBlocker)]
+#[require(Transform, Visibility, Switch = Switch::IMPLIED, NotLampBlocker)]
 pub struct Car {
     /// The paint.
     pub color: Color,

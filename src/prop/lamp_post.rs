@@ -16,7 +16,7 @@ use crate::{
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[require(Transform, Visibility, NotLampBlocker)]
-#[require(Switch = Switch::default().with_stagger(600.0).with_warm_up(1.5))]
+#[require(Switch = Switch::IMPLIED.with_stagger(600.0).with_warm_up(1.5))]
 pub struct LampPost {
     /// The height of the light in metres. The rest is in proportion.
     pub height: f32,

@@ -25,6 +25,7 @@ impl Plugin for PropPlugin {
             .init_resource::<parts::Paints>()
             .add_observer(parts::dismantle::<LampPost>)
             .add_observer(parts::dismantle::<Car>)
+            .add_observer(parts::drop_layers)
             .add_systems(
                 PostUpdate,
                 (parts::assemble::<LampPost>, parts::assemble::<Car>)

@@ -1,6 +1,6 @@
 //! Turning a prop's list of parts into child entities.
 
-use bevy::{light::NotShadowCaster, prelude::*};
+use bevy::{camera::visibility::RenderLayers, light::NotShadowCaster, prelude::*};
 
 use crate::{
     assets::Shared,
@@ -76,8 +76,8 @@ impl Paints {
 pub(super) fn assemble<P: Prop>(
     mut commands: Commands,
     mut props: Query<
-        (Entity, &P, &mut Switch, Option<&Children>),
-        Or<(Changed<P>, Changed<Switch>)>,
+        (Entity, &P, &mut Switch, Option<&RenderLayers>, Option<&Children>),
+        Or<(Changed<P>, Changed<Switch>, Changed<RenderLayers>)>,
     >,
     old_parts: Query<Entity, With<IsPart>>,
     transforms: TransformHelper,
@@ -85,11 +85,11 @@ pub(super) fn assemble<P: Prop>(
     mut paints: ResMut<Paints>,
     mut problems: ResMut<Problems>,
 ) {
-    for (entity, prop, mut switch, children) in &mut props {
+    for (entity, prop, mut switch, layers, children) in &mut props {
         let Some(parts) = problems.check(prop.parts()) else { continue };
         // One seed for the whole prop, so that a car's lights come on together.
         let switch = switch.bypass_change_detection();
-        switch.seed.get_or_insert_with(|| first_seed(entity, &transforms));
+        let seed = *switch.seed.get_or_insert_with(|| first_seed(entity, &transforms));
 
         // Parts are reused, so a lamp keeps its slot and its shadow through a change of switch.
         let mut old = old_parts.iter_many(children.into_iter().flatten());
@@ -98,13 +98,28 @@ pub(super) fn assemble<P: Prop>(
                 old.next().unwrap_or_else(|| commands.spawn((IsPart, ChildOf(entity))).id());
             let mut child = commands.entity(child);
             child.insert((part.shape, part.place));
+            if let Some(layers) = layers {
+                child.insert(layers.clone());
+            }
             if let Some(materials) = &mut materials {
                 child.insert(MeshMaterial3d(paints.get(&part, materials)));
             }
             if let Some(lamp) = part.lamp {
-                child.insert((lamp, *switch, NotShadowCaster));
+                child.insert((lamp, Switch::IMPLIED.with_seed(seed), NotShadowCaster));
             }
         }
+    }
+}
+
+/// A prop that has no layers any more leaves none on its parts.
+pub(super) fn drop_layers(
+    removed: On<Remove, RenderLayers>,
+    mut commands: Commands,
+    children: Query<&Children>,
+    parts: Query<Entity, With<IsPart>>,
+) {
+    for part in parts.iter_many(children.get(removed.entity).into_iter().flatten()) {
+        commands.entity(part).try_remove::<RenderLayers>();
     }
 }
 

@@ -5,30 +5,33 @@ use std::any::TypeId;
 use bevy::{
     camera::{RenderTarget, visibility::VisibleEntities},
     light::Skybox,
+    mesh::MeshTag,
     prelude::*,
     window::PrimaryWindow,
 };
 
-use super::dome::Dome;
+use super::dome::{Dome, depth_tag};
+use crate::{cameras::WorldCameras, engine::Hidden};
 
 /// On a camera: no sky is drawn behind it.
 ///
-/// None is drawn anyway for a camera with a `Skybox` or a transparent clear colour, or for one that
-/// draws over another.
+/// None is drawn anyway for a camera with a `Skybox` or a transparent clear colour, for one that
+/// draws over another, or for one that looks at something apart from the world, on a layer of its own.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct NoSky;
 
-/// Render layers cannot tell two cameras on one layer apart, so the dome is on all layers, and is
+/// Render layers cannot tell two cameras on one layer apart, so the dome is on all of the world's layers, and is
 /// taken out of the lists of the cameras that should not see it.
 pub(super) fn hide_dome(
-    domes: Query<(), With<Dome>>,
-    mut views: Query<(Entity, &mut VisibleEntities, Has<NoSky>, Has<Skybox>), With<Camera3d>>,
+    domes: Query<&MeshTag, (With<Dome>, With<Hidden>)>,
+    mut views: Query<(Entity, &Camera3d, &mut VisibleEntities, Has<NoSky>, Has<Skybox>)>,
     cameras: Query<(&Camera, &RenderTarget)>,
     window: Query<Entity, With<PrimaryWindow>>,
+    (world_cameras, clear_color): (Res<WorldCameras>, Res<ClearColor>),
 ) {
     let window = window.iter().next();
-    for (entity, mut visible, opted_out, has_skybox) in &mut views {
+    for (entity, camera_3d, mut visible, opted_out, has_skybox) in &mut views {
         let Ok((camera, target)) = cameras.get(entity) else { continue };
         let is_overlay = cameras.iter().any(|(below, its_target)| {
             below.is_active
@@ -36,11 +39,16 @@ pub(super) fn hide_dome(
                 && its_target.normalize(window) == target.normalize(window)
                 && covers(camera, below)
         });
-        let see_through =
-            matches!(camera.clear_color, ClearColorConfig::Custom(c) if c.alpha() < 1.0);
-        if opted_out || has_skybox || is_overlay || see_through {
-            visible.get_mut(TypeId::of::<Mesh3d>()).retain(|&mesh| !domes.contains(mesh));
-        }
+        let see_through = match camera.clear_color {
+            ClearColorConfig::Default => clear_color.alpha() < 1.0,
+            ClearColorConfig::Custom(color) => color.alpha() < 1.0,
+            ClearColorConfig::None => false,
+        };
+        let wants_none = opted_out || has_skybox || is_overlay || see_through;
+        let own = (world_cameras.contains(entity) && !wants_none).then(|| depth_tag(camera_3d));
+        let is_shown =
+            |&mesh: &Entity| domes.get(mesh).ok().is_none_or(|tag| Some(tag) == own.as_ref());
+        visible.get_mut(TypeId::of::<Mesh3d>()).retain(is_shown);
     }
 }
 

@@ -1,18 +1,22 @@
 //! Makes night fall on the game's own daylight: fill lights, ambient light, environment maps,
-//! skyboxes and fog.
+//! irradiance volumes, lightmaps, skyboxes and fog.
 
 use bevy::{
     camera::Exposure,
     ecs::{component::Mutable, query::QueryFilter},
-    light::{AtmosphereEnvironmentMapLight, Skybox},
+    light::{AtmosphereEnvironmentMapLight, IrradianceVolume, Skybox, VolumetricFog},
     prelude::*,
 };
 
-use super::{Look, SkyLight, Sun, luminance};
-use crate::{overlay::Overlay, problem::LastGood, schedule::LamplighterSystems};
+use super::{Look, SkyLight, Sun, choosing::SecondSun, luminance};
+use crate::{
+    engine::{BeforeExtraction, Overlay},
+    problem::LastGood,
+    schedule::LamplighterSystems,
+};
 
-/// Keeps this entity's directional light, ambient light, environment map, skybox and fog as they
-/// are at night. A light with it is never adopted as the [`Sun`].
+/// Keeps this entity's directional light, ambient light, environment map, irradiance volume,
+/// lightmap, skybox and fog as they are at night. A light with it is never adopted as the [`Sun`].
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 pub struct Undimmed;
@@ -28,15 +32,26 @@ pub struct UndimmedAmbient;
 #[require(DistanceFog)]
 pub struct SkyHaze;
 
+/// What the exposure of lightmaps is multiplied by.
+#[derive(Resource)]
+pub(crate) struct LightmapDimming(pub f32);
+
 pub(super) fn plugin(app: &mut App) {
     app.register_type::<(Undimmed, UndimmedAmbient, SkyHaze)>()
-        .add_plugins(Overlay::<GlobalAmbientLight>::plugin)
+        .insert_resource(LightmapDimming(1.0))
+        .add_plugins((Overlay::<GlobalAmbientLight>::plugin, Overlay::<DirectionalLight>::plugin))
         .add_systems(
-            Last,
-            (global_ambient.run_if(not(resource_exists::<UndimmedAmbient>)), haze)
+            BeforeExtraction,
+            (
+                global_ambient.run_if(not(resource_exists::<UndimmedAmbient>)),
+                directional_lights,
+                lightmaps,
+            )
                 .in_set(LamplighterSystems::Dim),
-        );
-    dim::<DirectionalLight, Without<Sun>>(app, |light, sky| light.illuminance *= sky.dimming());
+        )
+        .add_systems(PostUpdate, haze.in_set(LamplighterSystems::Sun));
+    dim::<IrradianceVolume, ()>(app, |volume, sky| volume.intensity *= sky.dimming());
+    dim::<VolumetricFog, ()>(app, |fog, sky| fog.ambient_intensity *= sky.dimming());
     dim::<Skybox, ()>(app, |skybox, sky| skybox.brightness *= sky.dimming());
     // A map that Bevy renders from its atmosphere already follows the sun.
     dim::<EnvironmentMapLight, Without<AtmosphereEnvironmentMapLight>>(app, |map, sky| {
@@ -47,7 +62,10 @@ pub(super) fn plugin(app: &mut App) {
     });
     dim::<DistanceFog, Without<SkyHaze>>(app, |fog, sky| {
         let own = fog.color.to_linear();
-        fog.color = (own * sky.dimming()).with_alpha(own.alpha).into();
+        // Grey fog would stand out against the blue of the night.
+        let night = Some(sky.floor / luminance(sky.floor)).filter(|tint| tint.is_finite());
+        let gain = night.unwrap_or(Vec3::ONE).lerp(Vec3::ONE, sky.dimming()) * sky.dimming();
+        fog.color = LinearRgba::from_vec3(own.to_vec3() * gain).with_alpha(own.alpha).into();
     });
 }
 
@@ -63,12 +81,37 @@ where
             change(overlay.edit(entity, component), &sky);
         }
     };
-    app.add_plugins(Overlay::<C>::plugin).add_systems(Last, system.in_set(LamplighterSystems::Dim));
+    app.add_plugins(Overlay::<C>::plugin)
+        .add_systems(BeforeExtraction, system.in_set(LamplighterSystems::Dim));
 }
 
-/// The game's ambient light, giving way to the night's floor.
+fn directional_lights(
+    mut lights: Query<
+        (Entity, &mut DirectionalLight, Has<SecondSun>),
+        (Without<Sun>, Without<Undimmed>),
+    >,
+    mut overlay: ResMut<Overlay<DirectionalLight>>,
+    sky: Res<SkyLight>,
+) {
+    for (entity, light, is_second_sun) in &mut lights {
+        let share = if is_second_sun { 0.0 } else { sky.dimming() };
+        if share < 1.0 {
+            overlay.edit(entity, light).illuminance *= share;
+        }
+    }
+}
+
+/// Each change has materials prepared again, so it goes in steps that are too small to see.
+fn lightmaps(mut dimming: ResMut<LightmapDimming>, sky: Res<SkyLight>) {
+    const STEPS_IN_AN_OCTAVE: f32 = 64.0;
+    dimming.0 = ((sky.dimming().log2() * STEPS_IN_AN_OCTAVE).round() / STEPS_IN_AN_OCTAVE).exp2();
+}
+
+/// The game's ambient light, giving way to the night's floor, which is never the brighter.
 fn dim_ambient(color: Color, brightness: f32, sky: &SkyLight) -> Vec3 {
-    sky.floor.lerp(color.to_linear().to_vec3() * brightness, sky.dimming())
+    let own = color.to_linear().to_vec3() * brightness;
+    let floor = sky.floor * (luminance(own) / luminance(sky.floor).max(1e-12)).min(1.0);
+    floor.lerp(own, sky.dimming())
 }
 
 fn split(light: Vec3) -> (Color, f32) {

@@ -1,10 +1,15 @@
 //! The mesh and material that draw the sky.
 
+use std::collections::BTreeSet;
+
 use bevy::{
     asset::RenderAssetUsages,
-    camera::visibility::{RenderLayers, VisibilitySystems},
+    camera::{
+        Camera3dDepthLoadOp,
+        visibility::{RenderLayers, VisibilitySystems},
+    },
     image::ImageSampler,
-    mesh::MeshVertexBufferLayoutRef,
+    mesh::{MeshTag, MeshVertexBufferLayoutRef},
     pbr::{MaterialPipeline, MaterialPipelineKey},
     prelude::*,
     render::render_resource::{
@@ -20,9 +25,11 @@ use super::{
     table::{SIDE, SkyTable},
 };
 use crate::{
+    cameras::WorldCameras,
     clock::{Daylight, WorldClock},
+    engine::{self, Hidden},
     problem::LastGood,
-    scenery::{Scenery, all_layers},
+    scenery::Scenery,
     schedule::LamplighterSystems,
     shaders::{Wgsl, wgsl},
 };
@@ -32,13 +39,18 @@ const SHADER: Wgsl = wgsl!("sky.wgsl");
 const DISC_RADIUS: f32 = 0.267f32.to_radians();
 
 pub(super) fn plugin(app: &mut App) {
+    engine::require(app);
     SHADER.install(&mut app.world_mut().resource_mut());
     app.add_plugins(MaterialPlugin::<SkyMaterial>::default())
         .init_resource::<DomeAssets>()
         .add_systems(
             PostUpdate,
             (
-                (keep_dome, paint).chain().after(Lit).in_set(LamplighterSystems::Sky),
+                paint.after(Lit).in_set(LamplighterSystems::Sky),
+                keep_domes
+                    .after(LamplighterSystems::Lens)
+                    .before(LamplighterSystems::Materials)
+                    .before(VisibilitySystems::CheckVisibility),
                 cameras::hide_dome.after(VisibilitySystems::CheckVisibility),
             ),
         );
@@ -138,19 +150,34 @@ impl FromWorld for DomeAssets {
     }
 }
 
-/// Spawns the dome again if the game has despawned it, and keeps it on every camera's layers.
-fn keep_dome(
+/// The dome lies at the depth to which a camera clears its depth buffer, which is its tag.
+pub(super) fn depth_tag(camera: &Camera3d) -> MeshTag {
+    match camera.depth_load_op {
+        Camera3dDepthLoadOp::Clear(depth) => MeshTag(depth.to_bits()),
+        Camera3dDepthLoadOp::Load => MeshTag(0),
+    }
+}
+
+/// Keeps a dome for each such depth, on the world's layers.
+fn keep_domes(
     mut commands: Commands,
     assets: Res<DomeAssets>,
-    mut domes: Query<&mut RenderLayers, (With<Dome>, Without<Camera3d>)>,
-    cameras: Query<Option<&RenderLayers>, With<Camera3d>>,
+    mut domes: Query<(Entity, &MeshTag, &mut RenderLayers), (With<Dome>, With<Hidden>)>,
+    cameras: Query<&Camera3d>,
+    world_cameras: Res<WorldCameras>,
 ) {
-    let layers = all_layers(cameras.iter());
-    if let Ok(mut own) = domes.single_mut() {
-        own.set_if_neq(layers);
-    } else if domes.is_empty() && !cameras.is_empty() {
+    let layers = world_cameras.layers();
+    let mut missing: BTreeSet<_> = cameras.iter().map(|camera| depth_tag(camera).0).collect();
+    for (dome, tag, mut own_layers) in &mut domes {
+        own_layers.set_if_neq(layers.clone());
+        if !missing.remove(&tag.0) {
+            commands.entity(dome).despawn();
+        }
+    }
+    for tag in missing {
         let looks = (Mesh3d(assets.mesh.clone()), MeshMaterial3d(assets.material.clone()));
-        commands.spawn((Name::new("Sky"), Dome, Scenery, looks, layers));
+        let place = (MeshTag(tag), InheritedVisibility::VISIBLE, layers.clone());
+        commands.spawn((Name::new("Sky"), Dome, Scenery, looks, place));
     }
 }
 

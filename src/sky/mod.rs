@@ -2,6 +2,7 @@
 
 mod atmosphere;
 mod cameras;
+mod choosing;
 mod clouds;
 mod colors;
 mod dimming;
@@ -22,6 +23,8 @@ pub use light::SkyLight;
 pub use look::Look;
 pub use sun::Sun;
 
+pub(crate) use dimming::LightmapDimming;
+
 use crate::{
     clock::require_daylight,
     problem::{LastGood, accept},
@@ -40,8 +43,7 @@ impl Plugin for SunPlugin {
             app.add_plugins(dimming::plugin).add_systems(
                 PostUpdate,
                 (
-                    sun::choose.in_set(LamplighterSystems::Build),
-                    sun::drive.in_set(LamplighterSystems::Sun),
+                    (choosing::choose, sun::drive).chain().in_set(LamplighterSystems::Sun),
                     steady::anchor_cascades
                         .after(SimulationLightSystems::UpdateDirectionalLightCascades)
                         .before(SimulationLightSystems::UpdateLightFrusta),

@@ -1,14 +1,13 @@
 //! The one directional light that is sun by day and moon by night.
 
 use bevy::{
-    camera::visibility::RenderLayers,
     light::{Atmosphere, SunDisk},
     pbr::AtmosphereSettings,
     prelude::*,
 };
 
 use super::{
-    SkyLight, Undimmed,
+    SkyLight,
     natural::{SUN_LUX, moonlight},
     steady::Steadiness,
 };
@@ -16,13 +15,13 @@ use crate::{
     clock::{Adaptation, Daylight},
     noise::smoothstep,
     problem::LastGood,
-    scenery::all_layers,
 };
 
 /// Marks the `DirectionalLight` that the plugin drives. It sets the colour, the illuminance and the
 /// `GlobalTransform`, and leaves the shadow settings and the `Transform` to you.
 ///
-/// If no light is marked, the plugin adopts the game's only directional light, or else spawns one.
+/// If no light is marked, the plugin adopts the strongest of those that light the world, one with
+/// shadows before one without. If there is none, it spawns one.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
 #[reflect(Component, Default)]
 #[require(DirectionalLight, Steadiness)]
@@ -35,60 +34,6 @@ pub struct Sun {
 impl Default for Sun {
     fn default() -> Self {
         Self { step: 0.05f32.to_radians() }
-    }
-}
-
-/// How a light came to be the sun, where the game did not mark it.
-#[derive(Component)]
-pub(super) enum Chosen {
-    Spawned,
-    /// With its own colour and illuminance.
-    Adopted(Color, f32),
-}
-
-pub(super) fn choose(
-    mut commands: Commands,
-    mut lights: Query<(Entity, &mut DirectionalLight, Has<Sun>, Option<&Chosen>, Has<Undimmed>)>,
-    cameras: Query<Option<&RenderLayers>, With<Camera3d>>,
-    layers: Query<&RenderLayers>,
-) {
-    let marked = lights.iter().any(|(_, _, sun, chosen, _)| sun && chosen.is_none());
-    let mut free = lights.iter().filter(|&(_, _, sun, _, undimmed)| !sun && !undimmed);
-    let only = free.next().filter(|_| free.next().is_none());
-    let only =
-        only.map(|(entity, light, ..)| (entity, Chosen::Adopted(light.color, light.illuminance)));
-
-    let mut has_sun = marked;
-    for (entity, mut light, _, chosen, _) in &mut lights {
-        match chosen {
-            Some(Chosen::Spawned) if marked || only.is_some() => commands.entity(entity).despawn(),
-            Some(Chosen::Spawned) => {
-                has_sun = true;
-                let all = all_layers(cameras.iter());
-                if layers.get(entity).ok() != Some(&all) {
-                    commands.entity(entity).insert(all);
-                }
-            }
-            Some(&Chosen::Adopted(color, illuminance)) if marked => {
-                (light.color, light.illuminance) = (color, illuminance);
-                commands.entity(entity).remove::<(Sun, Chosen, Steadiness)>();
-                commands
-                    .entity(entity)
-                    .entry::<Transform>()
-                    .and_modify(|mut own| own.set_changed());
-            }
-            Some(Chosen::Adopted(..)) => has_sun = true,
-            None => {}
-        }
-    }
-    match only {
-        _ if has_sun => {}
-        Some((entity, adopted)) => _ = commands.entity(entity).insert((Sun::default(), adopted)),
-        None => {
-            let light = DirectionalLight { shadow_maps_enabled: true, ..default() };
-            let layers = all_layers(cameras.iter());
-            commands.spawn((Name::new("Sun"), Sun::default(), Chosen::Spawned, light, layers));
-        }
     }
 }
 

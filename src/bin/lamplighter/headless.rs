@@ -88,10 +88,17 @@ impl Headless {
 
     /// Draws a frame in which time passes.
     pub fn play(&mut self) -> Result<()> {
+        self.split_play().map(drop)
+    }
+
+    /// The same, with the time until it was submitted and the time until it was drawn.
+    pub fn split_play(&mut self) -> Result<(Duration, Duration)> {
         self.world_mut().resource_mut::<Time<Virtual>>().unpause();
-        let result = self.frame();
+        let start = Instant::now();
+        self.update();
+        let submitted = start.elapsed();
         self.world_mut().resource_mut::<Time<Virtual>>().pause();
-        result
+        self.finish_drawing().map(|()| (submitted, start.elapsed()))
     }
 
     /// Draws frames until shaders are compiled, shadows are traced and `is_ready` says so.

@@ -13,8 +13,8 @@ use bevy::{platform::time::Instant, prelude::*};
 pub(super) use blockers::clearance;
 pub(crate) use tile::{ADDRESS_SHIFT, GRAIN, SIZE_SHIFT, ZOOM_STEPS};
 
-use super::{LampStore, ranking::Viewers, require_store, store::update_index};
-use crate::schedule::LamplighterSystems;
+use super::{LampStore, require_store, store::update_index};
+use crate::{cameras::Viewers, schedule::LamplighterSystems};
 
 /// Makes lamp light stop at each [`LampBlocker`].
 #[derive(Default)]

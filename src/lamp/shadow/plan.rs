@@ -14,12 +14,8 @@ use bevy::{
 };
 
 use super::{blockers::Blockers, tile::Tracing, tiles::Tiles};
-use crate::lamp::{
-    LampStore,
-    index::Key,
-    ranking::{Viewers, most_important},
-    record::Slot,
-};
+use crate::cameras::Viewers;
+use crate::lamp::{LampStore, index::Key, ranking::most_important, record::Slot};
 
 /// Tile sizes, and up to how many chunk widths from a camera each is used.
 const DETAIL: [(u32, f32); 4] = [(128, 0.6), (64, 2.0), (32, 6.0), (16, f32::INFINITY)];
@@ -108,7 +104,7 @@ impl Plan {
         viewers: &Viewers,
         deadline: Instant,
     ) {
-        let eyes: Vec<_> = viewers.iter().map(|(eye, _)| eye).collect();
+        let eyes: Vec<_> = viewers.iter().map(|viewer| viewer.eye).collect();
         let holds = self.basis.as_ref().is_some_and(|(old, revision)| {
             let stayed = old.iter().zip(&eyes).all(|(old, new)| old.distance(*new) < STRIDE);
             *revision == store.fixed.revision && old.len() == eyes.len() && stayed

@@ -34,8 +34,7 @@ pub struct Row {
     pub cars: u64,
     pub view: View,
     pub lamp_material_ms: f64,
-    pub extended_ms: f64,
-    pub untouched_ms: Option<f64>,
+    pub standard_ms: f64,
     pub lamps_off_ms: f64,
     /// With sky, halos, windows, bloom, MSAA and all shadows.
     pub everything_ms: Option<f64>,
@@ -43,13 +42,11 @@ pub struct Row {
     pub stock_tuned_ms: Option<f64>,
     pub stock_tuning: Option<String>,
     pub psnr: Option<f64>,
-    pub extended_psnr: Option<f64>,
+    pub standard_psnr: Option<f64>,
     pub bytes_per_lamp: f64,
     #[serde(flatten)]
     pub shadows: Option<ShadowRow>,
     pub rivals_ran: bool,
-    #[serde(skip)]
-    pub case: Case,
 }
 
 #[derive(Serialize)]
@@ -103,13 +100,9 @@ pub fn run(case: &Case, extent: Extent, folder: Option<&Path>, step: &dyn Fn(&st
     let too_many = rig::is_software(&rig.app) && case.lamps > MOST_SOFTWARE_LIGHTS;
     drop(rig);
 
-    step("extended StandardMaterial");
-    let (_, extended) = tuned(Way::Extended, Tuning::PLAIN, false)?;
-    keep("extended.png", &extended.picture)?;
-    // Stand-ins give the same picture only while every lit lamp has one.
-    let untouched = (!case.is_night() || count <= StandIns::default().budget)
-        .then(|| tuned(Way::Untouched, Tuning::for_lights(case.view), true));
-    let untouched_ms = untouched.transpose()?.map(|(_, best)| best.ms);
+    step("StandardMaterial");
+    let (_, standard) = tuned(Way::Standard, Tuning::PLAIN, false)?;
+    keep("standard.png", &standard.picture)?;
     step("everything on");
     let everything_ms = (case.layout == Layout::City).then(|| everything(case)).transpose()?;
 
@@ -148,19 +141,17 @@ pub fn run(case: &Case, extent: Extent, folder: Option<&Path>, step: &dyn Fn(&st
         cars: if matches!(case.layout, Layout::City | Layout::Cameras) { case.cars } else { 0 },
         view: case.view,
         lamp_material_ms: ours.ms,
-        extended_ms: extended.ms,
-        untouched_ms,
+        standard_ms: standard.ms,
         lamps_off_ms,
         everything_ms,
         stock_ms,
         stock_tuned_ms: rival.as_ref().map(|best| best.ms),
         stock_tuning: rival.as_ref().map(|best| best.tuning.to_string()),
         psnr: likeness(&ours),
-        extended_psnr: likeness(&extended),
+        standard_psnr: likeness(&standard),
         bytes_per_lamp: bytes as f64 / count as f64,
         shadows,
         rivals_ran,
-        case: *case,
     })
 }
 

@@ -10,7 +10,7 @@ use super::{
     case::{Case, View},
     layouts::{Layout, lattice},
     report::{against, ms, table},
-    rig::{Rig, Way, median_ms, new_app, timed},
+    rig::{Rig, Way, median_ms, new_app},
     stock,
     tuning::Tuning,
 };
@@ -39,7 +39,8 @@ pub fn run() -> Result<String> {
     Ok(table(
         &["CPU time of a whole frame", "ours", "stock, tuned", "with no lights", "ours, less that"],
         rows,
-    ) + &table(&titles, sizes))
+    ) + &table(&titles, sizes)
+        + &super::overhead::run()?)
 }
 
 fn street_lamps(side: u32) -> LampSet {
@@ -64,7 +65,7 @@ fn frame_ms(way: Way, moving: bool, lit: bool) -> Result<f64> {
         view: View::Aerial,
         hour: 0.0,
     };
-    let mut rig = Rig::new(case, Way::LampMaterial)?;
+    let mut rig = Rig::new(case, way)?;
     rig.case.lamps = 400_000;
     let world = rig.app.world_mut();
     scene::clear(world);
@@ -95,14 +96,7 @@ fn frame_ms(way: Way, moving: bool, lit: bool) -> Result<f64> {
             clock.set_hour(19.0)?;
             rig.app.insert_resource(clock);
         }
-        rig.app.world_mut().resource_mut::<Time<Virtual>>().unpause();
-        best = best.min(median_ms(9, |_| {
-            let submitted = timed(|| {
-                rig.app.update();
-                Ok(())
-            });
-            rig.app.finish_drawing().and(submitted)
-        })?);
+        best = best.min(median_ms(9, |_| Ok(rig.app.split_play()?.0))?);
     }
     Ok(best)
 }

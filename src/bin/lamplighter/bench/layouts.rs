@@ -11,6 +11,8 @@ const FAR_VILLAGE: Vec3 = vec3(50_000.0, 0.0, -50_000.0);
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Layout {
+    #[value(skip)]
+    Game,
     City,
     /// Sixty storeys, lit on every floor
     Tower,
@@ -63,10 +65,10 @@ impl Builder<'_> {
 }
 
 impl Layout {
-    /// The eye and its target, unless they are the city's.
+    /// The eye and its target, unless they depend on the number of lamps.
     pub fn view(self) -> Option<(Vec3, Vec3)> {
         Some(match self {
-            Self::City | Self::Cameras => return None,
+            Self::Game | Self::City | Self::Cameras => return None,
             Self::Tower => (vec3(30.0, 130.0, 44.0), vec3(0.0, 105.0, 0.0)),
             Self::Villages => (FAR_VILLAGE + vec3(6.0, 25.0, 90.0), FAR_VILLAGE),
             Self::Floodlights => (vec3(0.0, 14.0, 60.0), vec3(0.0, 0.0, 25.0)),
@@ -89,7 +91,7 @@ impl Layout {
         let mut scene = Builder { world, grey, cube };
         let warm = |lumens, range| Lamp::new(lumens, range).with_kelvin(2600.0);
         match self {
-            Self::City | Self::Cameras => {}
+            Self::Game | Self::City | Self::Cameras => {}
             Self::Tower => {
                 scene.block(Vec3::Y * 105.0, vec3(14.0, 210.0, 14.0));
                 for floor in (0..60).map(|floor| Vec3::Y * 3.5 * floor as f32) {

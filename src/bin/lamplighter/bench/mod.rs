@@ -3,7 +3,9 @@
 mod case;
 mod compare;
 mod cpu;
+mod game;
 mod layouts;
+mod overhead;
 mod report;
 mod rig;
 mod small;
@@ -28,9 +30,9 @@ use layouts::Layout;
 #[derive(Args)]
 pub struct Bench {
     /// What to time
-    #[arg(long, value_enum, ignore_case = true, default_value = "city")]
+    #[arg(long, value_enum, ignore_case = true, default_value = "game")]
     suite: Suite,
-    /// The city's fixed lamps [default: 100 to 1,000,000]
+    /// The fixed lamps [default: 100 to 100,000 in the game, and to 1,000,000 in the city]
     #[arg(long, value_name = "N", value_parser = count(1, city::MOST_LAMPS))]
     lamps: Option<u64>,
     /// The city's cars [default: one for ten lamps]
@@ -48,7 +50,7 @@ pub struct Bench {
     /// Only this one of the layouts suite
     #[arg(long, value_enum, ignore_case = true)]
     layout: Option<Layout>,
-    /// Also times lamp shadows, against Bevy's on its nearest 16 lights
+    /// Also times the city's lamp shadows, against Bevy's on its nearest 16 lights
     #[arg(long)]
     shadows: bool,
     /// Leaves out Bevy's lights, which take most of the time
@@ -60,14 +62,16 @@ pub struct Bench {
     /// Keeps the pictures. With several cases, each gets a folder
     #[arg(long, value_name = "DIR")]
     save_frames: Option<PathBuf>,
-    /// Where to draw the plot of the city's times [default: lamplighter-bench.svg, unless --json]
+    /// Where to draw the plot of the game's times [default: lamplighter-bench.svg, unless --json]
     #[arg(long, value_name = "FILE.svg")]
     plot: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Suite {
-    /// The city at midnight
+    /// An ordinary game with the one line, at midnight
+    Game,
+    /// The app's city at midnight
     City,
     /// The city at noon, and ten lamps at midnight
     Light,
@@ -85,7 +89,12 @@ enum Suite {
 
 impl Bench {
     fn runs(&self, suite: Suite) -> bool {
-        let chosen = if self.layout.is_some() { Suite::Layouts } else { self.suite };
+        let only_city = self.shadows || self.cars.is_some();
+        let chosen = match self.suite {
+            _ if self.layout.is_some() => Suite::Layouts,
+            Suite::Game if only_city => Suite::City,
+            suite => suite,
+        };
         chosen == suite || chosen == Suite::All
     }
 
@@ -99,6 +108,12 @@ impl Bench {
             self.lamps.map_or(vec![100, 1000, 10_000, 100_000, 1_000_000], |lamps| vec![lamps]);
         let mut cases = Vec::new();
         for &view in &views {
+            if self.runs(Suite::Game) {
+                let sizes =
+                    self.lamps.map_or(vec![100, 2000, 10_000, 100_000], |lamps| vec![lamps]);
+                let game = |lamps| Case { cars: 0, ..case(Layout::Game, lamps, view, 0.0) };
+                cases.extend(sizes.into_iter().map(game));
+            }
             if self.runs(Suite::City) {
                 cases.extend(sizes.iter().map(|&lamps| case(Layout::City, lamps, view, 0.0)));
             }
@@ -122,7 +137,7 @@ impl Bench {
     pub fn run(self) -> Result<()> {
         let cases = self.cases();
         let plot = self.plot.clone().or((!self.json).then(|| "lamplighter-bench.svg".into()));
-        let plot = plot.filter(|_| self.runs(Suite::City));
+        let plot = plot.filter(|_| self.runs(Suite::Game));
         if let Some(path) = &plot {
             ensure!(
                 path.extension().is_some_and(|it| it.eq_ignore_ascii_case("svg")),
@@ -139,7 +154,7 @@ impl Bench {
             self.size.x, self.size.y
         )?;
 
-        let (bar, mut rows) = (progress_bar(cases.len()), Vec::new());
+        let (bar, mut games, mut rows) = (progress_bar(cases.len()), Vec::new(), Vec::new());
         for case in bar.wrap_iter(cases.iter()) {
             let folder = self
                 .save_frames
@@ -151,16 +166,20 @@ impl Bench {
             }
             let step = |doing: &str| bar.set_message(format!("{}: {doing}", case.name()));
             let extent = compare::Extent { shadows: self.shadows, rivals: !self.no_rivals };
-            let row = compare::run(case, extent, folder.as_deref(), &step);
-            rows.push(row.with_context(|| case.name())?);
+            let done = match case.layout {
+                Layout::Game => game::run(case, extent.rivals, folder.as_deref(), &step)
+                    .map(|row| games.push(row)),
+                _ => compare::run(case, extent, folder.as_deref(), &step).map(|row| rows.push(row)),
+            };
+            done.with_context(|| case.name())?;
             if bar.is_hidden() {
                 eprintln!("{} is done", case.name());
             }
         }
         bar.finish_and_clear();
-        write!(out, "{}", report::tables(&rows))?;
+        write!(out, "{}{}", game::tables(&games), report::tables(&rows))?;
         if let Some(path) = plot {
-            files::write(&path, report::plot(&rows, &adapter)?.as_bytes())?;
+            files::write(&path, report::plot(&games, &adapter)?.as_bytes())?;
             writeln!(out, "\nThe plot is in {}.", path.display())?;
         }
         let others: [(Suite, &dyn Fn() -> Result<String>); 3] = [
@@ -172,7 +191,10 @@ impl Bench {
             write!(out, "{}", suite()?)?;
         }
         if self.json {
-            writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&rows)?)?;
+            let games = games.iter().map(serde_json::to_value);
+            let all: Result<Vec<_>, _> =
+                games.chain(rows.iter().map(serde_json::to_value)).collect();
+            writeln!(std::io::stdout(), "{}", serde_json::to_string_pretty(&all?)?)?;
         }
         Ok(())
     }

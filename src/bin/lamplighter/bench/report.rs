@@ -3,7 +3,7 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use super::{case::View, compare::Row, layouts::Layout};
+use super::{case::View, compare::Row, game};
 
 /// A Markdown table.
 pub fn table(heading: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
@@ -51,16 +51,15 @@ pub fn tables(rows: &[Row]) -> String {
         vec![
             row.name.clone(),
             against(row.lamp_material_ms, row.stock_tuned_ms),
-            against(row.extended_ms, row.stock_tuned_ms),
-            maybe(row.untouched_ms.map(|time| against(time, row.stock_tuned_ms))),
+            against(row.standard_ms, row.stock_tuned_ms),
             ms(row.lamps_off_ms),
             maybe(row.everything_ms.map(ms)),
             rival(row, row.stock_ms),
             rival(row, row.stock_tuned_ms),
             maybe(
                 row.psnr
-                    .zip(row.extended_psnr)
-                    .map(|(ours, extended)| format!("{ours:.0}, {extended:.0}")),
+                    .zip(row.standard_psnr)
+                    .map(|(ours, standard)| format!("{ours:.0}, {standard:.0}")),
             ),
             maybe(row.stock_tuning.clone()),
         ]
@@ -79,8 +78,7 @@ pub fn tables(rows: &[Row]) -> String {
     let titles = [
         "case",
         "LampMaterial",
-        "extended",
-        "untouched",
+        "StandardMaterial",
         "lamps off",
         "everything",
         "stock",
@@ -95,16 +93,13 @@ pub fn tables(rows: &[Row]) -> String {
         )
 }
 
-/// Frame time against lamps, for each view, as SVG.
-pub fn plot(rows: &[Row], adapter: &str) -> Result<String> {
-    let series: [(&str, RGBColor, fn(&Row) -> Option<f64>); 4] = [
-        ("Bevy, defaults", RGBColor(160, 160, 160), |row| row.stock_ms),
-        ("Bevy, tuned", RGBColor(60, 60, 60), |row| row.stock_tuned_ms),
-        ("extended StandardMaterial", RGBColor(50, 120, 200), |row| Some(row.extended_ms)),
-        ("LampMaterial", RGBColor(230, 130, 20), |row| Some(row.lamp_material_ms)),
+/// The game's frame time against its lamps, for each view, as SVG.
+pub fn plot(rows: &[game::Row], adapter: &str) -> Result<String> {
+    let series: [(&str, RGBColor, fn(&game::Row) -> Option<f64>); 3] = [
+        ("Bevy, tuned", RGBColor(60, 60, 60), |row| Some(row.stock.as_ref()?.frame_ms)),
+        ("one line, as shipped", RGBColor(50, 120, 200), |row| Some(row.shipped_ms)),
+        ("one line, like for like", RGBColor(230, 130, 20), |row| Some(row.ours.frame_ms)),
     ];
-    let rows: Vec<_> =
-        rows.iter().filter(|row| row.case.layout == Layout::City && row.case.is_night()).collect();
     let times = rows.iter().flat_map(|row| series.iter().filter_map(|(.., time)| time(row)));
     let (least, most) =
         times.fold((f64::MAX, 0.0f64), |(least, most), time| (least.min(time), most.max(time)));
@@ -121,7 +116,7 @@ pub fn plot(rows: &[Row], adapter: &str) -> Result<String> {
                 .x_label_area_size(36)
                 .y_label_area_size(52)
                 .build_cartesian_2d(
-                    (70.0..1.5e6).log_scale(),
+                    (70.0..1.5e5).log_scale(),
                     (least / 1.3..most * 2.0).log_scale(),
                 )?;
             let whole = |value: &f64| format!("{value:.0}");

@@ -9,10 +9,15 @@ use bevy::{
     prelude::*,
     render::renderer::RenderAdapterInfo,
 };
-use bevy_lamplighter::{material::HaloPlugin, prelude::*, sky::SkyPlugin};
+use bevy_lamplighter::{
+    lamp::StandInPlugin,
+    material::{HaloPlugin, LampMaterialPlugin},
+    prelude::*,
+    sky::SkyPlugin,
+};
 use image::RgbImage;
 
-use super::{case::Case, layouts::Layout, stock, tuning::Tuning};
+use super::{case::Case, game, layouts::Layout, stock, tuning::Tuning};
 use crate::{
     headless::{self, Headless},
     render,
@@ -26,9 +31,10 @@ pub const CUT_OFF: Duration = Duration::from_secs(8);
 #[derive(Clone, Copy, PartialEq)]
 pub enum Way {
     LampMaterial,
-    Extended,
-    /// `StandardMaterial`, lit by stand-ins.
-    Untouched,
+    /// `StandardMaterial`, with lamps.
+    Standard,
+    /// The same, with the sky, halos and every other default on.
+    Shipped,
     /// `StandardMaterial`, with a Bevy light for each lamp.
     Stock,
 }
@@ -58,8 +64,13 @@ pub fn median_ms(least: usize, mut step: impl FnMut(u32) -> Result<Duration>) ->
     {
         times.push(step(times.len() as u32)?);
     }
+    Ok(median(times))
+}
+
+/// In milliseconds.
+pub fn median(mut times: Vec<Duration>) -> f64 {
     times.sort();
-    Ok(times[(times.len() - 1) / 2].as_secs_f64() * 1e3)
+    times[(times.len() - 1) / 2].as_secs_f64() * 1e3
 }
 
 pub fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<Duration> {
@@ -78,34 +89,52 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// No sky, halos, emission or shadows. It has no camera until it is tuned.
+    /// No sky, halos, emission or lamp shadows, unless it is as shipped. It has no camera until it
+    /// is tuned.
     pub fn new(case: Case, way: Way) -> Result<Self> {
-        let mut app =
-            new_app(LamplighterPlugins.build().disable::<SkyPlugin>().disable::<HaloPlugin>());
+        Self::with(case, way, |_| {})
+    }
+
+    pub fn with(case: Case, way: Way, more: impl FnOnce(&mut App)) -> Result<Self> {
+        let all = LamplighterPlugins.build();
+        let plain = || LamplighterPlugins.build().disable::<SkyPlugin>().disable::<HaloPlugin>();
+        let mut app = new_app(match way {
+            Way::Shipped => all,
+            Way::LampMaterial | Way::Standard => plain(),
+            // The rival keeps only what gives it the same sun and ambient light.
+            Way::Stock => plain().disable::<LampMaterialPlugin>().disable::<StandInPlugin>(),
+        });
+        if way == Way::Stock {
+            app.init_asset::<LampMaterial>();
+        }
+        if way != Way::Shipped {
+            app.insert_resource(LampShadows { enabled: false, shadow_maps: 0, ..default() });
+        }
         app.add_plugins(scene::plugin)
             .insert_resource(case.clock())
             .insert_resource(ClearColor(Color::BLACK))
             .insert_resource(BuildBudget(Duration::MAX))
-            .insert_resource(LampShadows { enabled: false, shadow_maps: 0, ..default() });
-        app.world_mut().spawn(Sun::default());
-        app.insert_resource(case.city());
+            .insert_resource(case.city());
+        more(&mut app);
         let mut app = Headless::new(app);
         let world = app.world_mut();
         world.run_schedule(Update);
-        case.layout.replace_city(world);
+        if case.layout == Layout::Game {
+            scene::clear(world);
+            game::level::spawn(world, case.lamps);
+        } else {
+            world.spawn(Sun::default());
+            case.layout.replace_city(world);
+        }
         for (_, material) in world.resource_mut::<Assets<LampMaterial>>().iter_mut() {
             (material.emissive, material.emissive_texture, material.lit_panes) =
                 (LinearRgba::BLACK, None, None);
         }
-        match way {
-            Way::LampMaterial => {}
-            Way::Extended | Way::Untouched => {
-                stock::use_standard_materials(world, way == Way::Extended)
-            }
-            Way::Stock => {
-                stock::use_standard_materials(world, false);
-                stock::use_bevy_lights(world, case.is_night());
-            }
+        if way != Way::LampMaterial {
+            stock::use_standard_materials(world);
+        }
+        if way == Way::Stock {
+            stock::use_bevy_lights(world, case.is_night());
         }
         let gpu_clustering = world.resource::<GlobalClusterSettings>().gpu_clustering;
         let target = new_canvas(world, case.size);
@@ -133,14 +162,14 @@ impl Rig {
             let viewport =
                 Some(bevy::camera::Viewport { physical_position, physical_size, ..default() });
             let camera = Camera { order: index as isize, viewport, ..default() };
-            let lens = Projection::from(PerspectiveProjection {
-                fov: 1.0,
-                near: 0.5,
-                far: self.case.far(),
-                ..default()
-            });
+            let usual = PerspectiveProjection { far: self.case.far(), ..default() };
+            let (lens, msaa) = match self.case.layout {
+                Layout::Game => (usual, Msaa::default()),
+                _ => (PerspectiveProjection { fov: 1.0, near: 0.5, ..usual }, Msaa::Off),
+            };
+            let target = self.target.clone();
             let mut camera =
-                world.spawn((Camera3d::default(), camera, lens, Msaa::Off, self.target.clone()));
+                world.spawn((Camera3d::default(), camera, Projection::from(lens), msaa, target));
             tuning.apply(&mut camera, &self.case);
             self.cameras.push(camera.id());
         }
@@ -149,8 +178,13 @@ impl Rig {
 
     /// Draws the nth frame of the camera's path, with the cars moving.
     pub fn frame(&mut self, frame: u32) -> Result<Duration> {
+        Ok(self.split_frame(frame)?.1)
+    }
+
+    /// The same, with the time until it was submitted first.
+    pub fn split_frame(&mut self, frame: u32) -> Result<(Duration, Duration)> {
         self.place_cameras(frame);
-        timed(|| self.app.play())
+        self.app.split_play()
     }
 
     /// Times frames, unless they take longer than `limit`.

@@ -7,7 +7,7 @@ use bevy_lamplighter::prelude::*;
 
 use crate::scene::InScene;
 
-pub fn use_standard_materials(world: &mut World, extended: bool) {
+pub fn use_standard_materials(world: &mut World) {
     let mut meshes = world.query::<(Entity, &MeshMaterial3d<LampMaterial>)>();
     let meshes: Vec<_> =
         meshes.iter(world).map(|(entity, material)| (entity, material.0.clone())).collect();
@@ -25,12 +25,10 @@ pub fn use_standard_materials(world: &mut World, extended: bool) {
                 ..default()
             })
         });
-        let mut mesh = world.entity_mut(entity);
-        mesh.remove::<(MeshMaterial3d<LampMaterial>, Switch)>()
+        world
+            .entity_mut(entity)
+            .remove::<(MeshMaterial3d<LampMaterial>, Switch)>()
             .insert(MeshMaterial3d(twin.clone()));
-        if extended {
-            mesh.insert(ExtendMaterials);
-        }
     }
 }
 
@@ -68,6 +66,13 @@ pub fn use_bevy_lights(world: &mut World, is_night: bool) {
         for (lamp, _, place) in set.iter().filter(|_| is_night) {
             light_up(&mut world.spawn((InScene, origin * place)), lamp);
         }
+    }
+}
+
+pub fn put_out_lights(world: &mut World) {
+    let mut lights = world.query_filtered::<Entity, Or<(With<PointLight>, With<SpotLight>)>>();
+    for light in lights.iter(world).collect::<Vec<_>>() {
+        world.despawn(light);
     }
 }
 

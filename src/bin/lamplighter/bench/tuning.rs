@@ -14,6 +14,7 @@ use image::RgbImage;
 use super::{
     case::{Case, View},
     compare::psnr,
+    layouts::Layout,
     rig::{CUT_OFF, Rig},
 };
 
@@ -116,7 +117,10 @@ pub fn search(rig: &mut Rig, start: Tuning, with_lights: bool) -> Result<Option<
     changes.push(Box::new(|best| Tuning { prepass: !best.prepass, ..best }));
     changes.push(Box::new(|best| Tuning { indirect: !best.indirect, ..best }));
     if with_lights {
-        changes.push(Box::new(|best| Tuning { deferred: true, ..best }));
+        // A deferred camera cannot have the game's MSAA.
+        if rig.case.layout != Layout::Game {
+            changes.push(Box::new(|best| Tuning { deferred: true, ..best }));
+        }
         changes.push(Box::new(|best| Tuning { gpu_clustering: !best.gpu_clustering, ..best }));
     }
 

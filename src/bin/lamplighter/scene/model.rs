@@ -44,7 +44,7 @@ pub fn spawn(world: &mut World, path: &Path) {
         .load(bevy::asset::AssetPath::from_path_buf(path.to_owned()));
     let mut kit = Kit::new(world);
     kit.island(17.0, 1.0, disc::ground(17.0, 13.5));
-    kit.root((Loading(model), ExtendMaterials, Visibility::Hidden));
+    kit.root((Loading(model), Visibility::Hidden));
     for post in 0..5 {
         let place = Quat::from_rotation_y(TAU * (post as f32 + 0.85) / 5.0) * Vec3::Z * 8.5;
         kit.root((LampPost::default(), Transform::from_translation(place)));

@@ -2,12 +2,16 @@
 
 use bevy::{
     prelude::*,
-    render::{MainWorld, RenderApp, RenderStartup, renderer::RenderDevice},
+    render::{
+        MainWorld, RenderApp, RenderStartup,
+        renderer::{RenderAdapterInfo, RenderDevice},
+    },
 };
 
 use super::{
-    constants,
-    gpu::{Frame, GpuTables, is_storage},
+    Binding, constants,
+    gpu::{Frame, GpuTables},
+    views,
 };
 use crate::{
     clock::{Daylight, Gains},
@@ -15,17 +19,21 @@ use crate::{
     shaders::{self, Wgsl, wgsl},
 };
 
-const TABLES: Wgsl = wgsl!("tables.wgsl");
+pub(crate) const SHADER: Wgsl = wgsl!("tables.wgsl");
 
 pub(super) struct UploadPlugin;
 
-/// Has materials bound again if a table has been resized in this frame.
+/// In `Last`: settles the [`Sizes`] for this frame.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Rebind;
+pub(crate) struct Resize;
+
+/// In the renderer's extraction: brings [`GpuTables`] up to date.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Upload;
 
 /// The size of the textures of records, words and shadows.
 #[derive(Resource, Clone, Copy, PartialEq)]
-pub(super) struct Sizes {
+pub(crate) struct Sizes {
     pub width: u32,
     pub heights: [u32; 3],
 }
@@ -34,15 +42,15 @@ impl Plugin for UploadPlugin {
     fn build(&self, app: &mut App) {
         require_store(app);
         let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
-        for library in [wgsl!("surface.wgsl"), TABLES, wgsl!("lamps.wgsl")] {
+        for library in [wgsl!("surface.wgsl"), SHADER, wgsl!("lamps.wgsl")] {
             library.install(&mut shaders);
         }
-        app.add_systems(Last, resize.before(Rebind));
+        app.add_systems(Last, resize.in_set(Resize));
         app.sub_app_mut(RenderApp)
             .add_systems(RenderStartup, |mut commands: Commands| {
                 commands.remove_resource::<GpuTables>()
             })
-            .add_systems(ExtractSchedule, upload);
+            .add_systems(ExtractSchedule, upload.in_set(Upload));
     }
 
     fn finish(&self, app: &mut App) {
@@ -50,19 +58,20 @@ impl Plugin for UploadPlugin {
         let side = world.resource::<RenderDevice>().limits().max_texture_dimension_2d;
         let width = 1u32 << side.min(8192).ilog2();
         let capacity = width.saturating_mul(side);
-        let source = constants::source(width.ilog2());
-        shaders::install(&mut world.resource_mut(), "constants.wgsl", source);
-        if is_storage(world.resource()) {
-            TABLES.redefine(&mut world.resource_mut(), &["STORAGE_LAMP_TABLES"]);
-        }
+        let constants = constants::module(width.ilog2(), Binding::of(world.resource()));
+        shaders::insert(&mut world.resource_mut(), "constants.wgsl", constants);
         world.insert_resource(Sizes { width, heights: [1; 3] });
 
-        let is_software = super::features::is_software(world.resource());
+        let is_software = is_software(world.resource());
         world.resource_mut::<LampStore>().upload_up_to(capacity, is_software);
         let tiles = &mut world.resource_mut::<Shadows>().tiles;
         tiles.table.upload_up_to(capacity);
         tiles.device_capacity = tiles.device_capacity.min(capacity);
     }
+}
+
+pub(crate) fn is_software(adapter: &RenderAdapterInfo) -> bool {
+    adapter.device_type == wgpu_types::DeviceType::Cpu
 }
 
 fn resize(store: Res<LampStore>, shadows: Res<Shadows>, mut sizes: ResMut<Sizes>) {
@@ -95,9 +104,12 @@ fn upload(world: &mut World) {
         tables.write(render, 0, store.records.take_patches());
         tables.write(render, 1, store.words.take_patches());
         tables.write(render, 2, main.resource_mut::<Shadows>().tiles.table.take_patches());
+        let audiences = main.run_system_cached(views::audiences).unwrap_or_default();
         if let Ok(frame) = main.run_system_cached(frame) {
-            tables.set_frame(render, &frame);
+            let audiences = audiences.common().unwrap_or_default();
+            tables.set_frame(render, &Frame { audiences, ..frame });
         }
+        render.insert_resource(audiences);
         render.insert_resource(tables);
     });
 }
@@ -122,5 +134,6 @@ fn frame(
         levels: store.lit_levels(),
         records_end: store.records.table.len(),
         shadows: uvec2(shadows.start, shadows.len),
+        audiences: UVec4::ZERO,
     }
 }

@@ -1,16 +1,14 @@
-//! The render world's side of the tables: three integer textures and a uniform, shared by all
-//! materials and written in place.
+//! The render world's side of the tables.
 
 use bevy::{
     prelude::*,
     render::{
         render_resource::*,
-        renderer::{RenderDevice, RenderQueue},
+        renderer::{RenderContext, RenderDevice, RenderQueue},
     },
 };
-use wgpu_types::{Backend, DeviceType};
 
-use super::upload::Sizes;
+use super::{Binding, Sizes, binding::FIRST_BINDING};
 use crate::lamp::table::Patch;
 
 pub(super) const FORMATS: [TextureFormat; 3] =
@@ -26,23 +24,18 @@ pub(super) struct Frame {
     pub levels: u32,
     pub records_end: u32,
     pub shadows: UVec2,
+    /// A bit for each audience: whose lamps light this view, whose have halos in it, and whose are baked.
+    pub audiences: UVec4,
 }
 
-/// Whether [`Frame`] has a uniform of its own. Otherwise it is at the start of the records.
-pub(super) fn has_frame_uniform(device: &RenderDevice) -> bool {
-    device.limits().max_storage_buffers_per_shader_stage >= 3
-}
-
-/// Whether the tables are bound as storage textures. Mesa's software renderer works out a mip level
-/// for each pixel of any other fetch, which is most of that fetch's time.
-pub(super) fn is_storage(device: &RenderDevice) -> bool {
-    let adapter = device.wgpu_device().adapter_info();
-    (adapter.device_type, adapter.backend) == (DeviceType::Cpu, Backend::Vulkan)
-        && device.limits().max_storage_textures_per_shader_stage >= 8
-}
+/// Where [`Frame::audiences`] is, in texels.
+const AUDIENCES_TEXEL: u32 = 4;
 
 #[derive(Resource)]
 pub struct GpuTables {
+    pub(crate) binding: Binding,
+    /// The tables alone, in [`Binding::layout`].
+    pub(crate) group: BindGroup,
     frame: Buffer,
     textures: [(Texture, TextureView); 3],
 }
@@ -53,7 +46,7 @@ fn create(
     width: u32,
     height: u32,
 ) -> (Texture, TextureView) {
-    let binding = if is_storage(device) {
+    let binding = if Binding::of(device).is_storage {
         TextureUsages::STORAGE_BINDING
     } else {
         TextureUsages::TEXTURE_BINDING
@@ -72,6 +65,32 @@ fn create(
     (texture, view)
 }
 
+type Resources = Vec<(u32, OwnedBindingResource)>;
+
+fn resources(binding: Binding, textures: &[(Texture, TextureView)], frame: &Buffer) -> Resources {
+    let views = textures.iter().map(|(_, view)| view.clone());
+    let views = views.map(|view| OwnedBindingResource::TextureView(TextureViewDimension::D2, view));
+    let frame = binding.has_frame_uniform.then(|| OwnedBindingResource::Buffer(frame.clone()));
+    (FIRST_BINDING..).zip(views.chain(frame)).collect()
+}
+
+fn bind(world: &World, resources: &Resources) -> BindGroup {
+    let device = world.resource::<RenderDevice>();
+    let layout =
+        world.resource::<PipelineCache>().get_bind_group_layout(&Binding::of(device).layout());
+    device.create_bind_group("lamp_tables", &layout, &entries(resources))
+}
+
+pub(crate) fn entries<'a>(
+    resources: impl IntoIterator<Item = &'a (u32, OwnedBindingResource)>,
+) -> Vec<BindGroupEntry<'a>> {
+    let entry = |(binding, resource): &'a (u32, OwnedBindingResource)| BindGroupEntry {
+        binding: *binding,
+        resource: resource.get_binding(),
+    };
+    resources.into_iter().map(entry).collect()
+}
+
 impl GpuTables {
     pub(super) fn new(world: &World, sizes: Sizes) -> Self {
         let device = world.resource::<RenderDevice>();
@@ -82,21 +101,25 @@ impl GpuTables {
             mapped_at_creation: false,
         });
         let textures = [0, 1, 2].map(|i| create(device, FORMATS[i], sizes.width, sizes.heights[i]));
-        Self { frame, textures }
+        let binding = Binding::of(device);
+        Self {
+            binding,
+            group: bind(world, &resources(binding, &textures, &frame)),
+            frame,
+            textures,
+        }
     }
 
-    /// In the order of their bindings.
-    pub(super) fn resources(&self) -> impl Iterator<Item = OwnedBindingResource> {
-        let views = self.textures.iter().map(|(_, view)| view.clone());
-        let views =
-            views.map(|view| OwnedBindingResource::TextureView(TextureViewDimension::D2, view));
-        views.chain([OwnedBindingResource::Buffer(self.frame.clone())])
+    /// With the numbers of their bindings.
+    pub(crate) fn resources(&self) -> Resources {
+        resources(self.binding, &self.textures, &self.frame)
     }
 
     /// Replaces the textures whose height has changed. The GPU copies what they hold, so the CPU
     /// need not keep it.
     pub(super) fn resize(&mut self, world: &World, sizes: Sizes) {
         let device = world.resource::<RenderDevice>();
+        let old = self.textures.each_ref().map(|(texture, _)| texture.height());
         for (table, height) in self.textures.iter_mut().zip(sizes.heights) {
             if table.0.height() != height {
                 let new = create(device, table.0.format(), sizes.width, height);
@@ -110,6 +133,9 @@ impl GpuTables {
                 world.resource::<RenderQueue>().submit([encoder.finish()]);
                 *table = new;
             }
+        }
+        if old != sizes.heights {
+            self.group = bind(world, &self.resources());
         }
     }
 
@@ -149,12 +175,31 @@ impl GpuTables {
         if bytes.write(frame).is_err() {
             return;
         }
-        if has_frame_uniform(world.resource()) {
+        if self.binding.has_frame_uniform {
             world.resource::<RenderQueue>().write_buffer(&self.frame, 0, bytes.as_ref());
         } else {
             let texels: Vec<[u32; 4]> =
                 bytes.as_ref().chunks(16).map(bytemuck::pod_read_unaligned).collect();
             self.write(world, 0, vec![Patch { start: 0, texels }]);
+        }
+    }
+
+    /// Changes [`Frame::audiences`] for the passes that follow.
+    pub(super) fn set_audiences(&self, context: &mut RenderContext, audiences: UVec4) {
+        let (contents, usage) = (bytemuck::bytes_of(&audiences), BufferUsages::COPY_SRC);
+        let descriptor = BufferInitDescriptor { label: Some("lamp_audiences"), contents, usage };
+        let buffer = context.render_device().create_buffer_with_data(&descriptor);
+        let (encoder, size) = (context.command_encoder(), contents.len() as u64);
+        if self.binding.has_frame_uniform {
+            let at = u64::from(AUDIENCES_TEXEL) * size;
+            encoder.copy_buffer_to_buffer(&buffer, 0, &self.frame, at, size);
+        } else {
+            let origin = Origin3d { x: AUDIENCES_TEXEL, y: 0, z: 0 };
+            encoder.copy_buffer_to_texture(
+                TexelCopyBufferInfo { buffer: &buffer, layout: default() },
+                TexelCopyTextureInfo { origin, ..self.textures[0].0.as_image_copy() },
+                Extent3d::default(),
+            );
         }
     }
 }

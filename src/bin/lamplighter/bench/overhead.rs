@@ -1,0 +1,61 @@
+//! What taking over a game's materials costs the CPU, where there is no lamp.
+
+use anyhow::Result;
+use bevy::prelude::*;
+use bevy_lamplighter::{material::LampMaterialPlugin, prelude::*};
+
+use super::{
+    layouts::lattice,
+    report::{ms, table},
+    rig::{median, new_app},
+};
+use crate::{headless::Headless, render, stage::new_canvas};
+
+const MESHES: usize = 50_000;
+const MATERIALS: usize = 1000;
+const ROUNDS: u32 = 120;
+
+/// The camera turns, so that in each frame hundreds of meshes come into view.
+pub fn run() -> Result<String> {
+    let mut games = [game(true)?, game(false)?];
+    let mut times = [Vec::new(), Vec::new()];
+    for frame in 0..ROUNDS {
+        // Each goes first as often as the other.
+        for index in [frame as usize % 2, 1 - frame as usize % 2] {
+            let (app, camera) = &mut games[index];
+            app.world_mut().entity_mut(*camera).insert(view(frame));
+            times[index].push(app.split_play()?.0);
+        }
+    }
+    let [ours, bevys] = times.map(median);
+    let more = format!("{} ({:+.1}%)", ms(ours), 100.0 * (ours / bevys - 1.0));
+    let row = vec![format!("{MESHES} meshes, {MATERIALS} materials, no lamps"), more, ms(bevys)];
+    Ok(table(&["CPU time of a whole frame", "with our materials", "without"], [row]))
+}
+
+fn view(frame: u32) -> Transform {
+    Transform::from_xyz(0.0, 30.0, 0.0).with_rotation(Quat::from_rotation_y(0.03 * frame as f32))
+}
+
+fn game(with_materials: bool) -> Result<(Headless, Entity)> {
+    let plugins = LamplighterPlugins.build();
+    let mut app =
+        new_app(if with_materials { plugins } else { plugins.disable::<LampMaterialPlugin>() });
+    let world = app.world_mut();
+    let triangle = Mesh3d(world.add_asset(Triangle3d::default()));
+    let paint = |index| Color::hsl(360.0 * index as f32 / MATERIALS as f32, 0.5, 0.6);
+    let materials: Vec<Handle<StandardMaterial>> =
+        (0..MATERIALS).map(|index| world.add_asset(paint(index))).collect();
+    for (at, material) in lattice(224, 4.0).take(MESHES).zip(materials.iter().cycle()) {
+        world.spawn((
+            triangle.clone(),
+            MeshMaterial3d(material.clone()),
+            Transform::from_translation(at),
+        ));
+    }
+    let canvas = new_canvas(world, uvec2(160, 90));
+    let camera = world.spawn((Camera3d::default(), canvas, view(0))).id();
+    let mut app = Headless::new(app);
+    app.settle(render::is_ready)?;
+    Ok((app, camera))
+}

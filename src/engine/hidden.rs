@@ -1,0 +1,60 @@
+//! Entities that Bevy draws, and that a game's queries do not find.
+//!
+//! A query leaves out the disabling components that were registered when it was made. So the
+//! queries that must find these entities are made while [`Hidden`] is taken off that list.
+
+use bevy::{
+    camera::visibility::VisibilitySystems,
+    ecs::{entity_disabling::DefaultQueryFilters, schedule::NodeId},
+    light::SimulationLightSystems,
+    prelude::*,
+};
+
+/// On a mesh or light of the plugin's own. Only a query that names this component finds it. It has
+/// no parent, and nothing propagates its transform.
+#[derive(Component, Default)]
+pub(crate) struct Hidden;
+
+pub(super) struct HiddenPlugin;
+
+impl Plugin for HiddenPlugin {
+    fn build(&self, app: &mut App) {
+        app.world_mut().register_disabling_component::<Hidden>();
+    }
+
+    fn cleanup(&self, app: &mut App) {
+        let sets = [
+            VisibilitySystems::VisibilityPropagate.intern(),
+            VisibilitySystems::CheckVisibility.intern(),
+            VisibilitySystems::MarkNewlyHiddenEntitiesInvisible.intern(),
+            SimulationLightSystems::UpdateBounds.intern(),
+            SimulationLightSystems::AssignLightsToClusters.intern(),
+            SimulationLightSystems::UpdateLightFrusta.intern(),
+            SimulationLightSystems::CheckLightVisibility.intern(),
+        ];
+        app.world_mut().schedule_scope(PostUpdate, |world, schedule| {
+            let graph = schedule.graph_mut();
+            let sets = sets.into_iter().filter_map(|set| graph.system_sets.get_key(set));
+            let members = sets.flat_map(|set| graph.hierarchy().neighbors(NodeId::Set(set)));
+            let systems: Vec<_> = members.filter_map(|member| member.as_system()).collect();
+            // A system makes its queries when it is first initialised, and keeps them.
+            revealed(world, |world| {
+                for system in systems {
+                    graph.systems.get_mut(system).map(|system| system.initialize(world));
+                }
+            });
+        });
+    }
+}
+
+/// Runs `work`, whose new queries will find hidden entities.
+pub(super) fn revealed(world: &mut World, work: impl FnOnce(&mut World)) {
+    let hidden = world.register_component::<Hidden>();
+    let mut filters = world.resource_mut::<DefaultQueryFilters>();
+    let all = std::mem::replace(&mut *filters, DefaultQueryFilters::empty());
+    for other in all.disabling_ids().filter(|&id| id != hidden) {
+        filters.register_disabling_component(other);
+    }
+    work(world);
+    *world.resource_mut() = all;
+}
