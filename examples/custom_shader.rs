@@ -3,10 +3,7 @@
 use bevy::{
     asset::uuid_handle, prelude::*, render::render_resource::AsBindGroup, shader::ShaderRef,
 };
-use bevy_lamplighter::{
-    material::{LampBindings, WithLamps, WithLampsPlugin},
-    prelude::*,
-};
+use bevy_lamplighter::prelude::*;
 
 const SHADER: Handle<Shader> = uuid_handle!("5b0f3a52-7c1e-4f0b-9a57-0d6f4c1e8b21");
 const SOURCE: &str = r"
@@ -42,19 +39,19 @@ fn main() {
 
 /// A ball between two lamps.
 pub fn game(app: &mut App) {
-    app.add_plugins(WithLampsPlugin::<Cel>::default()).add_systems(Startup, setup);
+    app.add_plugins((MaterialPlugin::<Cel>::default(), WithLampsPlugin::<Cel>::default()))
+        .add_systems(Startup, setup);
 }
 
 fn setup(
     mut commands: Commands,
     mut clock: ResMut<WorldClock>,
     mut shaders: ResMut<Assets<Shader>>,
-    mut materials: ResMut<Assets<WithLamps<Cel>>>,
+    mut materials: ResMut<Assets<Cel>>,
 ) -> Result {
     clock.set_hour(22.0)?;
     shaders.insert(&SHADER, Shader::from_wgsl(SOURCE, "cel.wgsl"))?;
-    let cel = materials
-        .add(WithLamps { base: Cel { color: LinearRgba::gray(0.8) }, extension: LampBindings });
+    let cel = materials.add(Cel { color: LinearRgba::gray(0.8) });
     commands.spawn((
         Shape::Cube,
         MeshMaterial3d(cel.clone()),

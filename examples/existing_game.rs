@@ -19,7 +19,7 @@ fn setup(
     mut materials: ResMut<Assets<StandardMaterial>>,
 ) {
     let sun = DirectionalLight { shadow_maps_enabled: true, ..default() };
-    commands.spawn((sun, Sun::default())); // new: `Sun`, since there are two directional lights
+    commands.spawn(sun);
     let fill = DirectionalLight { illuminance: 600.0, ..default() };
     commands.spawn((fill, Transform::IDENTITY.looking_to(vec3(-1.0, -1.0, -1.0), Vec3::Y)));
     commands.spawn((
@@ -41,7 +41,7 @@ fn setup(
     commands.spawn((
         Transform::default(),
         Visibility::default(),
-        (ExtendMaterials, LampBlocker), // new: the level sees every lamp, and its walls stop them
+        LampBlocker, // new: its walls stop lamp light
         children![
             block(vec3(80.0, 1.0, 80.0), Vec3::NEG_Y * 0.5, Color::srgb(0.4, 0.55, 0.3).into()),
             block(vec3(6.0, 4.0, 5.0), Vec3::Y * 2.0, Color::srgb(0.8, 0.6, 0.45).into()),

@@ -38,9 +38,9 @@ pub enum Shading {
 #[derive(Resource, Default)]
 struct Installed(Option<Vec<&'static str>>);
 
-/// In the render world: whether the shaders have just been replaced.
+/// In the render world: whether meshes in view have been given other shaders in this frame.
 #[derive(Resource, Default)]
-struct Replaced(bool);
+pub(super) struct Replaced(pub bool);
 
 /// Sets up the WGSL that lights a surface.
 pub(super) fn require(app: &mut App) {
@@ -57,13 +57,13 @@ pub(super) fn require(app: &mut App) {
     ] {
         shader.install(&mut shaders);
     }
-    app.init_resource::<Installed>().add_systems(Last, specialise);
+    app.init_resource::<Shading>().init_resource::<Installed>().add_systems(Last, specialise);
     app.sub_app_mut(RenderApp)
         .init_resource::<Replaced>()
         .add_systems(
             ExtractSchedule,
             |installed: Extract<Res<Installed>>, mut replaced: ResMut<Replaced>| {
-                replaced.0 = installed.is_changed() && !installed.is_added();
+                replaced.0 |= installed.is_changed() && !installed.is_added();
             },
         )
         .add_systems(Render, await_pipelines.in_set(RenderSystems::PrepareBindGroups));
@@ -110,8 +110,8 @@ fn specialise(
 }
 
 /// One long frame is better than several in which the world is missing.
-fn await_pipelines(replaced: Res<Replaced>, mut cache: ResMut<PipelineCache>) {
-    if replaced.0 {
+fn await_pipelines(mut replaced: ResMut<Replaced>, mut cache: ResMut<PipelineCache>) {
+    if std::mem::take(&mut replaced.0) {
         cache.process_queue();
         for id in cache.waiting_pipelines().collect::<Vec<_>>() {
             cache.block_on_render_pipeline(CachedRenderPipelineId::new(id));

@@ -57,16 +57,19 @@ impl<M> Default for WithLampsPlugin<M> {
 
 impl<M: Material<Data: Copy + Eq + Hash>> Plugin for WithLampsPlugin<M> {
     fn build(&self, app: &mut App) {
-        if has_renderer(app) {
+        if has_renderer(app) && !app.is_plugin_added::<MaterialPlugin<WithLamps<M>>>() {
             add_material::<WithLamps<M>>(app);
-            if !app.world().contains_resource::<opting::Inherits>() {
-                app.add_plugins((opting::plugin, drawing::plugin, specializing::plugin));
+            if !app.is_plugin_added::<SharedPlugin>() {
+                app.add_plugins(SharedPlugin);
             }
         }
     }
 
     fn finish(&self, app: &mut App) {
-        if !app.is_plugin_added::<MaterialPlugin<WithLamps<M>>>() {
+        let is_built = app.is_plugin_added::<MaterialPlugin<WithLamps<M>>>();
+        if !is_built
+            || app.sub_app(RenderApp).world().contains_resource::<Unprepared<WithLamps<M>>>()
+        {
             return;
         }
         follow::<WithLamps<M>, _>(app, restore::<M>);
@@ -75,6 +78,20 @@ impl<M: Material<Data: Copy + Eq + Hash>> Plugin for WithLampsPlugin<M> {
             follow::<M, _>(app, take_over::<M>);
             twins::add::<M>(app);
         }
+    }
+
+    /// A game and a crate that it uses may both join a material.
+    fn is_unique(&self) -> bool {
+        false
+    }
+}
+
+/// What all materials that join have in common.
+struct SharedPlugin;
+
+impl Plugin for SharedPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((opting::plugin, drawing::plugin, specializing::plugin, twins::plugin));
     }
 }
 

@@ -25,13 +25,8 @@ pub(super) enum Opted {
     Out,
 }
 
-/// Whether [`Opted`] is handed down.
-#[derive(Resource)]
-pub(super) struct Inherits;
-
 pub(super) fn plugin(app: &mut App) {
-    app.insert_resource(Inherits)
-        .add_plugins(HierarchyPropagatePlugin::<Opted>::new(PostUpdate))
+    app.add_plugins(HierarchyPropagatePlugin::<Opted>::new(PostUpdate))
         .configure_sets(
             PostUpdate,
             PropagateSet::<Opted>::default().before(LamplighterSystems::Materials),

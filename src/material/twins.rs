@@ -24,7 +24,9 @@ use bevy::{
     },
 };
 
-use super::{LampBindings, WithLamps, deferred, emission::Emission, opting::Opted};
+use super::{
+    LampBindings, WithLamps, deferred, emission::Emission, features::Replaced, opting::Opted,
+};
 use crate::{
     lamp::LampStore,
     sky::{LightmapDimming, Undimmed},
@@ -42,18 +44,19 @@ pub(super) fn is_left_to_bevy<M: Material>(id: AssetId<M>) -> bool {
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct MakeTwins;
 
-pub(super) fn add<M: Material<Data: Copy + Eq + Hash>>(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     let order = MakeTwins
         .after(MaterialExtractionSystems)
         .after(AssetExtractionSystems)
         .after(Upload)
         .before(MeshExtractionSystems)
         .in_set(DirtySpecializationSystems::CheckForChanges);
-    let app = app.sub_app_mut(RenderApp);
-    if !app.world().contains_resource::<Twins<StandardMaterial>>() {
-        app.configure_sets(ExtractSchedule, order);
-    }
-    app.init_resource::<Twins<M>>()
+    app.sub_app_mut(RenderApp).configure_sets(ExtractSchedule, order);
+}
+
+pub(super) fn add<M: Material<Data: Copy + Eq + Hash>>(app: &mut App) {
+    app.sub_app_mut(RenderApp)
+        .init_resource::<Twins<M>>()
         .add_systems(RenderStartup, start::<M>)
         .add_systems(ExtractSchedule, (assign::<M>, copy::<M>).chain().in_set(MakeTwins));
 }
@@ -170,6 +173,7 @@ fn assign<M: Material>(
     mut twins: ResMut<Twins<M>>,
     mut instances: ResMut<RenderMaterialInstances>,
     mut requeue: Requeue,
+    mut replaced: ResMut<Replaced>,
     changed: Extract<
         Query<
             Entity,
@@ -194,7 +198,7 @@ fn assign<M: Material>(
     )>,
     meshes: Extract<
         Query<(
-            &MeshMaterial3d<M>,
+            Ref<MeshMaterial3d<M>>,
             Option<&Opted>,
             Option<&Emission>,
             (Has<Mesh3d>, Has<Lightmap>, Has<Undimmed>),
@@ -223,6 +227,8 @@ fn assign<M: Material>(
             dims_lightmap: has_lightmap && !is_undimmed,
         };
         let special = Some(recipe).filter(|&recipe| recipe != Recipe::plain(recipe.source));
+        let was = twins.recipes.get(&mesh).map_or(Lighting::Ours, |old| old.lighting);
+        replaced.0 |= was != recipe.lighting && !material.is_changed();
         let is_new = twins.set(mesh, special);
         if is_new {
             requeue.add(mesh);

@@ -47,9 +47,9 @@ fn spoilt<T: PartialReflect + Clone>(good: T) -> Vec<T> {
 fn witness() -> Studio {
     let mut studio = Studio::outdoors();
     studio.camera().insert((Hdr, Bloom::NATURAL));
-    let floor = studio.floor(Way::Lean);
+    let floor = studio.floor(Way::Standard);
     studio.entity(floor).insert(LampBlocker);
-    studio.block(Way::Untouched, Vec3::X * 15.0, Vec3::ONE);
+    studio.block(Way::NotExtended, Vec3::X * 15.0, Vec3::ONE);
     studio.lamp(Lamp::street(), Vec3::Y * 6.0);
     studio
 }
@@ -147,8 +147,8 @@ fn bad_settings_keep_the_light_finite() {
 #[test]
 fn bad_cameras_and_budgets_draw_without_an_error() {
     let mut studio = witness();
-    let (lens, view) =
-        (*studio.camera().get::<Lens>().unwrap(), *studio.camera().get::<Viewpoint>().unwrap());
+    let lens = Lens::orthographic(40.0, 0.1, 100.0);
+    let view = Viewpoint::new(Vec3::Y * 30.0, Vec3::ZERO).with_up(Vec3::NEG_Z);
     let frame = |studio: &mut Studio| studio.frame().unwrap();
     for good in [lens, Lens::default().with_aspect(Aspect::Letterbox(1.0))] {
         for bad in spoilt(good) {
@@ -208,7 +208,7 @@ fn churn(studio: &mut Studio, live: &mut Vec<Entity>, rng: &mut Rng) {
         0 | 1 => _ = entity.insert(place),
         2 => _ = entity.insert([Visibility::Hidden, Visibility::Inherited][rng.usize(..2)]),
         3 if older != chosen => _ = entity.insert(ChildOf(older)),
-        4 => _ = entity.remove::<(Lamp, LampSet, Car, LampBlocker, ExtendMaterials, ChildOf)>(),
+        4 => _ = entity.remove::<(Lamp, LampSet, Car, LampBlocker, NotExtended, ChildOf)>(),
         5 => _ = entity.insert((Lamp::tail_light(), Switch::between(23.0, rng.f32() * 24.0))),
         6 => _ = entity.remove::<Switch>(),
         _ => entity.despawn(),

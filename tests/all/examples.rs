@@ -21,10 +21,9 @@ use crate::support::*;
 
 fn check(game: fn(&mut App), name: &str) {
     let mut studio = Studio::new(LamplighterPlugins.build(), |app| {
-        app.insert_resource(WorldClock::default())
-            .insert_resource(LampShadows::default())
-            .add_plugins(game);
+        app.add_plugins(game);
     });
+    studio.insert_resource(WorldClock::default());
     studio.camera().despawn();
     studio.frame().unwrap();
     let cameras: Vec<_> =
@@ -34,7 +33,7 @@ fn check(game: fn(&mut App), name: &str) {
         studio.entity(camera).insert(target).get_mut::<Projection>().unwrap().set_changed();
     }
     studio.set_hour(22.0);
-    // Time for stand-ins to fade in.
+    // Time for the lamps with shadow maps to fade in.
     (0..25).for_each(|_| studio.frame().unwrap());
     let lit = studio.picture();
     assert_matches_reference(&lit, &format!("example-{name}"));

@@ -2,9 +2,13 @@
 
 use bevy::{
     camera::{Viewport, visibility::RenderLayers},
-    light::{Atmosphere, Skybox, atmosphere::ScatteringMedium},
-    pbr::AtmosphereSettings,
+    light::{
+        Atmosphere, FogVolume, IrradianceVolume, Skybox, VolumetricFog, VolumetricLight,
+        atmosphere::ScatteringMedium,
+    },
+    pbr::{AtmosphereSettings, Lightmap},
     prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
 };
 use bevy_lamplighter::prelude::*;
 
@@ -27,15 +31,174 @@ fn the_sun_is_the_marked_light_or_the_only_one_or_a_new_one_through_level_change
 
     let marked = studio.spawn(Sun::default());
     assert_eq!(suns(&mut studio), [marked]);
-    studio.world_mut().run_schedule(First);
     assert_eq!(studio.entity(own).get::<DirectionalLight>().unwrap().illuminance, 123.0);
     [own, marked].into_iter().for_each(|light| studio.entity(light).despawn());
     assert_eq!(suns(&mut studio).len(), 1);
 }
 
+fn casts_shadows(studio: &mut Studio) -> bool {
+    studio.set_hour(12.0);
+    let picture = studio.picture();
+    let north = (0..40).map(|step| on_ground(&picture, 0.0, -0.25 * step as f32).x);
+    north.fold(1.0, f32::min) < 0.6 * on_ground(&picture, 10.0, 10.0).x
+}
+
+fn with_tower() -> Studio {
+    let mut studio = Studio::outdoors();
+    studio.floor(Way::Standard);
+    studio.block(Way::Standard, Vec3::Y * 4.0, vec3(3.0, 8.0, 3.0));
+    studio
+}
+
+#[test]
+fn of_two_unmarked_lights_the_stronger_one_with_shadows_is_the_sun() {
+    let light = |illuminance, shadow_maps_enabled| DirectionalLight {
+        illuminance,
+        shadow_maps_enabled,
+        ..default()
+    };
+    for (fill, sun) in [
+        (light(500.0, false), light(9e3, true)),
+        (light(500.0, true), light(9e3, true)),
+        (light(2e4, false), light(9e3, true)),
+    ] {
+        let mut studio = Studio::outdoors();
+        let [_, sun, _] = [fill, sun, fill].map(|light| studio.spawn(light));
+        (0..3).for_each(|_| assert_eq!(suns(&mut studio), [sun]));
+        assert_eq!(count::<DirectionalLight>(&mut studio), 3);
+    }
+}
+
+#[test]
+fn a_hidden_light_or_a_previews_is_not_the_sun() {
+    let mut studio = with_tower();
+    let hidden = studio.spawn(Visibility::Hidden);
+    studio.spawn((DirectionalLight::default(), ChildOf(hidden)));
+    studio.spawn((DirectionalLight::default(), RenderLayers::layer(1)));
+    let preview = Camera { order: -1, ..default() };
+    studio.add_camera((preview, RenderLayers::layer(1)));
+    assert!(casts_shadows(&mut studio) && suns(&mut studio).len() == 1);
+}
+
+#[test]
+fn a_scene_that_brings_a_light_leaves_the_world_with_one_sun_and_its_shadows() {
+    for has_sun in [false, true] {
+        let mut studio = with_tower();
+        has_sun.then(|| studio.spawn(DirectionalLight { shadow_maps_enabled: true, ..default() }));
+        assert!(casts_shadows(&mut studio));
+        let before = studio.picture();
+        let mut scene = World::new();
+        scene.spawn((
+            DirectionalLight::default(),
+            Transform::IDENTITY.looking_to(Vec3::NEG_Y, Vec3::Z),
+        ));
+        let scene = studio.world_mut().add_asset(WorldAsset::new(scene));
+        studio.spawn(WorldAssetRoot(scene));
+        assert_alike(&studio.picture(), &before, 45.0, "scenes-sun");
+        assert_eq!(count::<DirectionalLight>(&mut studio), 1 + usize::from(has_sun));
+    }
+}
+
+#[test]
+fn dimming_and_switching_change_nothing_that_a_game_watches() {
+    #[derive(Resource, Default)]
+    struct Changes(usize);
+    type Watched = Or<(
+        Changed<DirectionalLight>,
+        Changed<PointLight>,
+        Changed<DistanceFog>,
+        Changed<GlobalAmbientLight>,
+    )>;
+    let watch = |changed: Query<(), (Watched, Without<Sun>)>, mut changes: ResMut<Changes>| {
+        changes.0 += changed.count()
+    };
+    let mut studio = Studio::new(LamplighterPlugins.build(), |app| {
+        app.init_resource::<Changes>().add_systems(First, watch).add_systems(Last, watch);
+    });
+    studio.floor(Way::Standard);
+    studio.spawn(Sun::default());
+    studio
+        .spawn((DirectionalLight::default(), Transform::IDENTITY.looking_to(Vec3::NEG_Y, Vec3::Z)));
+    studio.spawn((PointLight::default(), Switch::OFF));
+    studio
+        .camera()
+        .insert(DistanceFog { falloff: FogFalloff::from_visibility(900.0), ..default() });
+    studio.set_hour(12.0);
+    let noon = studio.picture();
+    assert!(std::mem::take(&mut studio.world_mut().resource_mut::<Changes>().0) > 0);
+    studio.set_hour(0.0);
+    assert!(brightness(&studio.picture()) < 0.5 * brightness(&noon));
+    studio.set_hour(12.0);
+    assert_alike(&studio.next_picture(), &noon, 50.0, "undimmed-again");
+    assert_eq!(studio.world().resource::<Changes>().0, 0);
+}
+
+#[test]
+fn night_is_no_brighter_than_noon_however_faint_the_games_ambient_light() {
+    for brightness_by_day in [0.0, 5.0] {
+        let mut studio = Studio::outdoors();
+        studio.insert_resource(GlobalAmbientLight { brightness: brightness_by_day, ..default() });
+        studio.floor(Way::Standard);
+        studio.block(Way::Standard, Vec3::Y * 9.0, vec3(90.0, 1.0, 90.0));
+        studio.look(vec3(0.0, 4.0, 1.0), Vec3::ZERO);
+        let night = brightness(&studio.picture());
+        studio.set_hour(12.0);
+        assert!(night <= 1.02 * brightness(&studio.picture()), "{night} for {brightness_by_day}");
+    }
+}
+
+#[test]
+fn a_tower_beyond_the_fogs_end_is_lost_against_the_sky() {
+    let falloffs = [
+        FogFalloff::Linear { start: 5.0, end: 20.0 },
+        FogFalloff::from_visibility(15.0),
+        FogFalloff::from_visibility_squared(20.0),
+    ];
+    for (falloff, hour) in falloffs.into_iter().zip([12.0, 18.0, 0.0]) {
+        let mut studio = Studio::outdoors();
+        studio.set_hour(hour);
+        studio.look(Vec3::Y * 2.0, vec3(0.0, 18.0, -40.0));
+        let tower = studio.block(Way::Standard, vec3(0.0, 25.0, -40.0), vec3(9.0, 50.0, 9.0));
+        let clear = studio.picture();
+        studio.camera().insert(DistanceFog { falloff, ..default() });
+        let foggy = studio.picture();
+        studio.entity(tower).despawn();
+        assert_alike(&foggy, &studio.picture(), 45.0, "tower-in-fog");
+        assert!(psnr(&foggy, &clear) < 35.0);
+    }
+}
+
+#[test]
+fn a_distant_fog_leaves_the_sky_overhead_clear() {
+    let mut studio = at_noon_facing_the_sky();
+    let clear = studio.picture();
+    studio
+        .camera()
+        .insert(DistanceFog { falloff: FogFalloff::from_visibility(500.0), ..default() });
+    assert_alike(
+        &crop(&studio.picture(), 0, 0, 160, 80),
+        &crop(&clear, 0, 0, 160, 80),
+        38.0,
+        "thin-fog",
+    );
+}
+
+#[test]
+fn a_see_through_window_has_no_sky() {
+    let mut studio = at_noon_facing_the_sky();
+    assert!(is_blue(&studio.picture()));
+    studio.insert_resource(ClearColor(Color::NONE));
+    assert_eq!(brightness(&studio.picture()), 0.0);
+}
+
+fn white(studio: &mut Studio, dimension: TextureDimension, size: Extent3d) -> Handle<Image> {
+    let image = Image::new_fill(size, dimension, &[255; 4], TextureFormat::Rgba8Unorm, default());
+    studio.world_mut().add_asset(image)
+}
+
 #[test]
 fn night_falls_on_each_kind_of_daylight_unless_it_opts_out() {
-    let kinds: [(&str, fn(&mut Studio) -> Entity); 5] = [
+    let kinds: [(&str, fn(&mut Studio) -> Entity); 8] = [
         ("fill light", |studio| {
             let place = Transform::IDENTITY.looking_to(Vec3::NEG_Y, Vec3::Z);
             studio.spawn((DirectionalLight { illuminance: 2500.0, ..default() }, place))
@@ -57,6 +220,40 @@ fn night_falls_on_each_kind_of_daylight_unless_it_opts_out() {
                 .insert(DistanceFog { color: Color::srgb(0.9, 0.9, 0.9), falloff, ..default() })
                 .id()
         }),
+        ("irradiance volume", |studio| {
+            let voxels = white(
+                studio,
+                TextureDimension::D3,
+                Extent3d { width: 1, height: 2, depth_or_array_layers: 3 },
+            );
+            let volume = IrradianceVolume { voxels, intensity: 900.0, ..default() };
+            studio.spawn((volume, Transform::from_scale(Vec3::splat(90.0))))
+        }),
+        ("lightmap", |studio| {
+            let plane = Plane3d::new(Vec3::Y, Vec2::splat(30.0)).mesh().build();
+            let plane = plane.with_inserted_attribute(Mesh::ATTRIBUTE_UV_1, vec![Vec2::ZERO; 4]);
+            let plane = Mesh3d(studio.world_mut().add_asset(plane));
+            let baked = studio.material(StandardMaterial { lightmap_exposure: 900.0, ..default() });
+            let image = white(studio, TextureDimension::D2, default());
+            studio.spawn((
+                plane,
+                baked,
+                Lightmap { image, ..default() },
+                Transform::from_xyz(0.0, 1.0, 0.0),
+            ))
+        }),
+        ("volumetric fog", |studio| {
+            studio.spawn((FogVolume::default(), Transform::from_scale(Vec3::splat(20.0))));
+            studio.spawn((
+                DirectionalLight { illuminance: 0.0, shadow_maps_enabled: true, ..default() },
+                VolumetricLight,
+            ));
+            studio.look(vec3(0.0, 3.0, 1.0), Vec3::ZERO);
+            studio
+                .camera()
+                .insert((VolumetricFog { ambient_intensity: 6.0, ..default() }, Msaa::Off))
+                .id()
+        }),
         ("skybox", |studio| {
             let map = EnvironmentMapLight::solid_color(
                 &mut studio.world_mut().resource_mut(),
@@ -70,9 +267,9 @@ fn night_falls_on_each_kind_of_daylight_unless_it_opts_out() {
         }),
     ];
     for (name, add) in kinds {
-        let mut studio = Studio::outdoors();
+        let mut studio = Studio::outdoors().metered();
         studio.spawn(Sun::default());
-        studio.floor(Way::Lean);
+        studio.floor(Way::Standard);
         let entity = add(&mut studio);
         let night = brightness(&studio.picture());
         studio.entity(entity).insert(Undimmed);
@@ -87,8 +284,8 @@ fn the_game_reads_and_writes_its_own_ambient_light_at_night() {
         light.brightness = (light.brightness + 500.0).min(2080.0)
     };
     let mut studio =
-        Studio::new(LamplighterPlugins.build(), |app| _ = app.add_systems(Update, fade));
-    studio.floor(Way::Untouched);
+        Studio::new(LamplighterPlugins.build(), |app| _ = app.add_systems(Update, fade)).metered();
+    studio.floor(Way::NotExtended);
     let night = brightness(&studio.picture());
     studio.insert_resource(UndimmedAmbient);
     assert!(night < 0.1 && brightness(&studio.picture()) > 0.8, "{night}");

@@ -1,7 +1,7 @@
-//! A game's own materials and lights, beside the lamps.
+//! A game's `StandardMaterial`s, with the one line and no marker.
 
 use bevy::prelude::*;
-use bevy_lamplighter::{material::ExtendedStandardMaterial, prelude::*};
+use bevy_lamplighter::prelude::*;
 use image::RgbImage;
 
 use crate::support::*;
@@ -23,7 +23,7 @@ pub fn yard(studio: &mut Studio, ways: [Way; 3], origin: Vec3) {
     studio.look(origin + vec3(2.0, 12.0, 20.0), origin);
 }
 
-fn picture_of(ways: [Way; 3], hour: f32, more: fn(&mut Studio)) -> RgbImage {
+pub fn picture_of(ways: [Way; 3], hour: f32, more: fn(&mut Studio)) -> RgbImage {
     let mut studio = Studio::outdoors();
     yard(&mut studio, ways, Vec3::ZERO);
     more(&mut studio);
@@ -34,9 +34,9 @@ fn picture_of(ways: [Way; 3], hour: f32, more: fn(&mut Studio)) -> RgbImage {
 #[test]
 fn all_three_ways_agree_and_no_lamp_counts_twice() {
     for hour in [0.0, 12.0] {
-        let bevys = picture_of([Way::Untouched; 3], hour, |_| {});
+        let bevys = picture_of([Way::NotExtended; 3], hour, |_| {});
         assert!(brightness(&bevys) > 0.05);
-        for ways in [[Way::Lean; 3], [Way::Extended; 3], WAYS] {
+        for ways in [[Way::LampMaterial; 3], [Way::Standard; 3], WAYS] {
             let picture = picture_of(ways, hour, |_| {});
             println!("{ways:?} at {hour}: {:.1} dB", psnr(&picture, &bevys));
             assert_alike(&picture, &bevys, 44.0, "three-ways");
@@ -45,153 +45,9 @@ fn all_three_ways_agree_and_no_lamp_counts_twice() {
 }
 
 #[test]
-fn the_games_own_lights_and_their_shadows_reach_every_material() {
-    let lights = |studio: &mut Studio| {
-        studio.spawn((
-            PointLight { shadow_maps_enabled: true, ..default() },
-            Transform::from_xyz(-6.0, 4.0, -8.0),
-        ));
-        let place = Transform::from_xyz(4.0, 5.0, -9.0).looking_at(Vec3::ZERO, Vec3::Y);
-        studio.spawn((SpotLight { shadow_maps_enabled: true, ..default() }, place));
-    };
-    let bevys = picture_of([Way::Untouched; 3], 0.0, lights);
-    assert!(psnr(&bevys, &picture_of([Way::Untouched; 3], 0.0, |_| {})) < 25.0);
-    // Beside an untouched mesh there are stand-ins too, which must be told apart from these.
-    for ways in [[Way::Lean, Way::Lean, Way::Extended], WAYS] {
-        assert_alike(&picture_of(ways, 0.0, lights), &bevys, 44.0, "host-lights");
-    }
-}
-
-#[test]
-fn the_extension_keeps_clearcoat_metal_transmission_and_alpha() {
-    let materials = [
-        StandardMaterial { clearcoat: 1.0, clearcoat_perceptual_roughness: 0.3, ..default() },
-        StandardMaterial { metallic: 1.0, emissive: LinearRgba::rgb(0.0, 0.1, 0.0), ..default() },
-        StandardMaterial { diffuse_transmission: 0.7, ..default() },
-        Color::srgba(1.0, 0.5, 0.5, 0.5).into(),
-    ];
-    let mut studio = Studio::dark();
-    yard(&mut studio, [Way::Untouched; 3], Vec3::ZERO);
-    let mesh = Mesh3d(
-        studio
-            .world_mut()
-            .add_asset(Sphere::new(2.5).mesh().uv(24, 12).with_generated_tangents().unwrap()),
-    );
-    let root = studio.spawn((Transform::default(), Visibility::default()));
-    for (material, x) in materials.into_iter().zip([-7.5, -2.5, 2.5, 7.5]) {
-        let material = MeshMaterial3d::<StandardMaterial>(studio.world_mut().add_asset(material));
-        studio.spawn((mesh.clone(), material, Transform::from_xyz(x, 2.5, 8.0), ChildOf(root)));
-    }
-    let bevys = studio.picture();
-    studio.entity(root).insert(ExtendMaterials);
-    assert_alike(&studio.picture(), &bevys, 44.0, "extension-features");
-    assert_eq!(count::<MeshMaterial3d<ExtendedStandardMaterial>>(&mut studio), 4);
-}
-
-#[test]
-fn extending_follows_late_children_and_edits_and_can_be_undone() {
-    let mut studio = Studio::dark();
-    studio.insert_resource(StandIns { budget: 0 });
-    studio.lamp(Lamp::new(12_000.0, 18.0), Vec3::Y * 6.0);
-    let root = studio.spawn((ExtendMaterials, Transform::default(), Visibility::default()));
-    studio.picture();
-    let floor = studio.floor(Way::Untouched);
-    let own = studio
-        .entity(floor)
-        .insert(ChildOf(root))
-        .get::<MeshMaterial3d<StandardMaterial>>()
-        .unwrap()
-        .clone();
-    assert!(on_ground(&studio.picture(), 0.0, 0.0).min_element() > 0.4);
-
-    studio
-        .world_mut()
-        .resource_mut::<Assets<StandardMaterial>>()
-        .get_mut(&own)
-        .unwrap()
-        .base_color = LinearRgba::RED.into();
-    let red = on_ground(&studio.picture(), 0.0, 0.0);
-    assert!(red.x > 0.4 && red.y < 0.03, "{red}");
-    let blue = studio.world_mut().add_asset(Color::from(LinearRgba::BLUE));
-    let own = MeshMaterial3d::<StandardMaterial>(blue);
-    studio.entity(floor).insert(own.clone());
-    assert!(on_ground(&studio.picture(), 0.0, 0.0).z > 0.4);
-
-    studio.entity(root).remove::<ExtendMaterials>();
-    assert_eq!(brightness(&studio.picture()), 0.0);
-    assert_eq!(studio.entity(floor).get(), Some(&own));
-    assert_eq!(studio.world().resource::<Assets<ExtendedStandardMaterial>>().len(), 0);
-}
-
-#[test]
-fn there_are_no_stand_ins_unless_a_material_needs_them_and_a_lamp_is_on() {
-    let mut studio = Studio::outdoors();
-    yard(&mut studio, [Way::Lean, Way::Extended, Way::Lean], Vec3::ZERO);
-    let stand_ins = |studio: &mut Studio| {
-        studio.picture();
-        count::<PointLight>(studio) + count::<SpotLight>(studio)
-    };
-    assert_eq!(stand_ins(&mut studio), 0);
-    studio.floor(Way::Untouched);
-    assert_eq!(stand_ins(&mut studio), 3);
-    studio.set_hour(12.0);
-    assert_eq!(stand_ins(&mut studio), 0);
-}
-
-#[test]
-fn over_budget_the_lamps_in_view_are_lit_and_none_pops() {
-    let mut studio = Studio::dark();
-    studio.insert_resource(StandIns { budget: 6 });
-    studio.block(Way::Untouched, Vec3::NEG_Y * 0.5, vec3(2000.0, 1.0, 50.0));
-    (0..60).for_each(|index| {
-        _ = studio.lamp(Lamp::new(4000.0, 7.0), vec3(15.0 * index as f32, 4.0, 0.0))
-    });
-    let mut before = std::collections::HashMap::new();
-    for frame in 0..150 {
-        let x = 1.2 * frame as f32;
-        studio
-            .camera()
-            .insert(Viewpoint::new(vec3(x, 30.0, 0.0), vec3(x, 0.0, 0.0)).with_up(Vec3::NEG_Z));
-        studio.frame().unwrap();
-        let mut lights = studio.world_mut().query::<(&PointLight, &Transform)>();
-        let shares = lights
-            .iter(studio.world())
-            .map(|(light, at)| (at.translation.x as i32, light.intensity / (4000.0 * NIGHT_GAIN)));
-        let now: std::collections::HashMap<_, _> = shares.collect();
-        assert!(now.len() <= 6);
-        for lamp in now.keys().chain(before.keys()).filter(|_| frame > 0) {
-            let [now, before] =
-                [&now, &before].map(|shares| shares.get(lamp).copied().unwrap_or(0.0));
-            assert!((now - before).abs() < 0.11, "lamp {lamp} pops from {before} to {now}");
-        }
-        before = now;
-    }
-    let picture = studio.picture();
-    assert!([-14.0, 1.0, 16.0].iter().all(|&x| on_ground(&picture, x, 0.0).y > 0.25));
-}
-
-#[test]
-fn over_budget_each_of_two_distant_cameras_has_its_lamps() {
-    let mut studio = Studio::dark();
-    studio.insert_resource(StandIns { budget: 4 });
-    studio.block(Way::Untouched, Vec3::NEG_Y * 0.5, vec3(2000.0, 1.0, 50.0));
-    for index in 0..40 {
-        studio.lamp(Lamp::new(4000.0, 7.0), vec3(25.0 * index as f32, 4.0, 0.0));
-    }
-    let far = Viewpoint::new(vec3(800.0, 30.0, 0.0), Vec3::X * 800.0).with_up(Vec3::NEG_Z);
-    let (physical_position, physical_size) = (UVec2::ZERO, UVec2::splat(40));
-    let corner = bevy::camera::Viewport { physical_position, physical_size, ..default() };
-    let camera = Camera { order: 1, viewport: Some(corner), ..default() };
-    studio.add_camera((camera, far, Lens::orthographic(40.0, 0.1, 100.0)));
-    (0..25).for_each(|_| studio.frame().unwrap());
-    let picture = studio.picture();
-    assert!([80, 20].iter().all(|&middle| linear(picture.get_pixel(middle, middle)).y > 0.25));
-}
-
-#[test]
 fn a_switch_works_on_a_bevy_light_and_an_emissive_mesh_and_leaves_their_values_alone() {
     let mut studio = Studio::dark();
-    studio.floor(Way::Untouched);
+    studio.floor(Way::Standard);
     let light = studio.spawn((
         PointLight::default(),
         Switch::default(),
@@ -213,7 +69,6 @@ fn a_switch_works_on_a_bevy_light_and_an_emissive_mesh_and_leaves_their_values_a
             .map(|(x, z)| on_ground(&picture, x, z).y > 0.1);
         assert_eq!(lit, [is_on, is_on, true]);
     }
-    studio.world_mut().run_schedule(First);
     assert_eq!(studio.entity(light).get::<PointLight>().unwrap().color, Color::WHITE);
 }
 
@@ -221,7 +76,7 @@ fn a_switch_works_on_a_bevy_light_and_an_emissive_mesh_and_leaves_their_values_a
 fn a_switch_on_a_level_works_whatever_glows_in_it_and_leaves_the_rest_alone() {
     let mut studio = Studio::dark();
     let level = studio.spawn((Switch::default(), Visibility::default()));
-    let floor = studio.floor(Way::Untouched);
+    let floor = studio.floor(Way::Standard);
     let material = |studio: &mut Studio| {
         studio.entity(floor).get::<MeshMaterial3d<StandardMaterial>>().unwrap().clone()
     };
@@ -238,26 +93,172 @@ fn a_switch_on_a_level_works_whatever_glows_in_it_and_leaves_the_rest_alone() {
 }
 
 #[test]
-fn lights_turned_into_lamps_look_the_same_at_night() {
+fn all_400_lamps_are_lit_in_the_frame_in_which_the_camera_turns_to_them() {
+    let mut studio = Studio::outdoors();
+    studio.floor(Way::Standard);
+    for index in 0..400 {
+        let at = vec3((index % 20) as f32, 0.0, (index / 20) as f32) * 9.0 - vec3(85.5, -4.0, 85.5);
+        studio.lamp(Lamp::new(3000.0, 9.0), at);
+    }
+    studio.look(Vec3::Y * 20.0, Vec3::Z * 40.0);
+    studio.picture();
+    studio.look(Vec3::Y * 20.0, Vec3::NEG_Z * 40.0);
+    let turned = studio.next_picture();
+    (0..20).for_each(|_| studio.frame().unwrap());
+    assert_alike(&turned, &studio.picture(), 60.0, "turning");
+
+    studio.entity(studio.camera).insert(from_above(vec3(72.0, 0.0, 72.0)));
+    let far_corner = studio.next_picture();
+    for (x, z) in [-13.5, -4.5, 4.5, 13.5].into_iter().flat_map(|x| [(x, -13.5), (x, 13.5)]) {
+        assert!(on_ground(&far_corner, x + 1.0, z).x > 0.15, "{x} {z}");
+    }
+}
+
+/// Each frame's picture, asset events and changed components, as a game goes through some edits.
+fn play_edits(mut studio: Studio, is_ours: bool) -> (Vec<RgbImage>, Vec<String>) {
+    type Standard = MeshMaterial3d<StandardMaterial>;
+    #[derive(Resource, Default)]
+    struct Log(Vec<String>);
+    let log = |mut log: ResMut<Log>,
+               mut events: MessageReader<AssetEvent<StandardMaterial>>,
+               assets: Res<Assets<StandardMaterial>>,
+               meshes: Query<(Ref<Standard>, Ref<Mesh3d>)>| {
+        let changed: std::collections::BTreeSet<_> =
+            meshes.iter().map(|(a, b)| (a.id(), a.is_changed(), b.is_changed())).collect();
+        let events: Vec<_> = events.read().collect();
+        log.0.push(format!("{events:?} {} {changed:?}", assets.len()));
+    };
+    studio.init_resource::<Log>().add_systems(Last, log);
+    let mut set = crate::bevy_features::Set::new(studio);
+    let (ball, place) = (set.ball, Transform::from_xyz(2.0, 4.0, 3.0));
+    match is_ours {
+        true => set.spawn((Lamp::new(4000.0, 16.0), place)),
+        false => set.spawn((
+            PointLight { intensity: 4000.0 * NIGHT_GAIN, range: 16.0, ..default() },
+            place,
+        )),
+    };
+    if is_ours {
+        set.on_ball().insert(Switch::ON);
+    }
+    let texture = set.chequers([[255; 4], [60; 4]]);
+    let (texture_id, mut texture) = (texture.id(), Some(texture));
+    set.picture();
+    set.insert_resource(Log::default());
+    let film = set.film(14, |studio, frame| match frame {
+        1 => studio.edit(ball, |it| it.emissive = LinearRgba::GREEN),
+        2 => studio.edit(ball, |it| it.base_color_texture = texture.take()),
+        3 => _ = studio.entity(ball).insert(Visibility::Hidden),
+        4 => _ = studio.entity(ball).insert(Visibility::Visible),
+        5 => {
+            let glass = studio.material(StandardMaterial::from(Color::srgba(0.2, 0.2, 1.0, 0.5)));
+            studio.entity(ball).insert(glass);
+        }
+        8 => studio.edit(ball, |it| (it.alpha_mode, it.unlit) = (AlphaMode::Opaque, true)),
+        9 => _ = studio.entity(ball).remove::<Standard>(),
+        _ => {}
+    });
+    assert!(!set.world().resource::<Assets<Image>>().contains(texture_id));
+    (film, set.world().resource::<Log>().0[..14].to_vec())
+}
+
+#[test]
+fn swaps_edits_events_and_unloading_are_as_without_us_frame_by_frame() {
+    let (ours, our_log) = play_edits(Studio::new(Studio::only_lamps(), |_| {}), true);
+    let (bevys, bevys_log) = play_edits(Studio::stock(|_| {}), false);
+    assert_eq!(our_log, bevys_log);
+    assert!(our_log[2].contains("] 3 [") && our_log[13].contains("] 2 ["), "{our_log:#?}");
+    for (frame, (ours, bevys)) in ours.iter().zip(&bevys).enumerate() {
+        assert_alike(ours, bevys, 44.0, &format!("edits-{frame}"));
+    }
+    assert!(
+        [1, 2, 3, 4, 5, 8, 9].iter().all(|&frame| psnr(&bevys[frame - 1], &bevys[frame]) < 40.0)
+    );
+}
+
+#[test]
+fn no_mesh_blinks_while_pipelines_are_compiled_in_the_background() {
+    let mut app = App::new();
+    app.add_plugins((
+        crate::headless::plugins().set(bevy::render::RenderPlugin::default()),
+        LamplighterPlugins,
+    ));
+    let mut studio = Studio::of(app).metered();
+    studio.set_hour(12.0);
+    let floor = studio.floor(Way::Standard);
+    studio.edit(floor, |it| it.emissive = LinearRgba::WHITE);
+    studio.picture();
+    let film = studio.film(12, |studio, frame| match frame {
+        1 => studio.set_hour(0.0),
+        2 => _ = studio.lamp(Lamp::street(), Vec3::Y * 6.0),
+        3 => _ = studio.entity(floor).insert(Switch::ON.with_flicker(0.1)),
+        4 => _ = studio.entity(floor).insert(NotExtended),
+        6 => _ = studio.entity(floor).insert(LampBlocker).remove::<NotExtended>(),
+        8 => _ = studio.spawn(PointLight::default()),
+        _ => {}
+    });
+    for (frame, picture) in film.iter().enumerate() {
+        assert!(on_ground(picture, 15.0, 15.0).x > 0.8, "frame {frame}");
+    }
+}
+
+#[test]
+fn not_extended_reaches_down_to_the_next_marker_and_can_be_undone() {
     let mut studio = Studio::dark();
-    studio.floor(Way::Lean);
-    let down = Transform::from_xyz(9.0, 6.0, 0.0).looking_to(Vec3::NEG_Y, Vec3::Z);
-    let lights = children![
-        (PointLight::default(), Transform::from_xyz(-9.0, 6.0, 0.0)),
-        (SpotLight::default(), down)
-    ];
-    let root = studio.spawn((Transform::default(), Visibility::default(), lights));
-    let as_lights = studio.picture();
-    studio.entity(root).insert(LightsAsLamps);
-    assert_alike(&studio.picture(), &as_lights, 48.0, "lights-as-lamps");
-    assert_eq!((count::<Lamp>(&mut studio), count::<PointLight>(&mut studio)), (2, 0));
-    studio.entity(root).insert(Switch::OFF);
-    assert_eq!(brightness(&studio.picture()), 0.0);
+    studio.insert_resource(StandIns { budget: 0 });
+    studio.lamp(Lamp::new(12_000.0, 18.0), Vec3::Y * 6.0);
+    let root = studio.spawn((NotExtended, Transform::default(), Visibility::default()));
+    let node = studio.spawn((ChildOf(root), Transform::default(), Visibility::default()));
+    studio.picture();
+    // Both halves have the same material.
+    let white = studio.material(StandardMaterial::default());
+    let [west, _] = [-10.0, 10.0].map(|x| {
+        studio.cuboid(vec3(x, -0.5, 0.0), vec3(20.0, 1.0, 40.0)).insert(white.clone()).id()
+    });
+    let mut lit_after = |entity, edit: &dyn Fn(EntityWorldMut)| {
+        edit(studio.entity(entity));
+        let picture = studio.next_picture();
+        assert!(on_ground(&picture, 2.0, 0.0).x > 0.3);
+        on_ground(&picture, -2.0, 0.0).x > 0.3
+    };
+    assert!(!lit_after(west, &|mut it| _ = it.insert(ChildOf(node))));
+    assert!(lit_after(node, &|mut it| _ = it.insert(ExtendMaterials)));
+    assert!(!lit_after(west, &|mut it| _ = it.insert(NotExtended)));
+    assert!(lit_after(west, &|mut it| _ = it.remove::<NotExtended>()));
+    assert!(!lit_after(node, &|mut it| _ = it.remove::<ExtendMaterials>()));
+    assert!(lit_after(root, &|mut it| _ = it.remove::<NotExtended>()));
+    assert_eq!(studio.entity(west).get(), Some(&white));
+}
+
+#[test]
+fn a_hit_flash_shows_at_noon_below_a_switch_whatever_the_mesh_glowed_with_before() {
+    for (glow, by_swapping) in [(0.0, false), (0.3, false), (0.3, true)] {
+        let mut studio = Studio::dark();
+        studio.set_hour(12.0);
+        let level = studio.spawn((Switch::default(), Visibility::default(), ExtendMaterials));
+        let enemy = studio.floor(Way::Standard);
+        studio.entity(enemy).insert(ChildOf(level));
+        let mut shown_after = |emissive| {
+            let swapped = studio.material(StandardMaterial { emissive, ..default() });
+            match by_swapping {
+                true => _ = studio.entity(enemy).insert(swapped),
+                false => studio.edit(enemy, |it| it.emissive = emissive),
+            }
+            mean(&studio.next_picture())
+        };
+        let usual = LinearRgba::GREEN * glow;
+        assert_eq!(
+            [usual, usual, LinearRgba::RED, usual].map(&mut shown_after)[1..],
+            [Vec3::ZERO, Vec3::X, Vec3::ZERO]
+        );
+        studio.set_hour(23.0);
+        assert!((mean(&studio.next_picture()).y - glow).abs() < 0.01);
+    }
 }
 
 #[test]
 #[ignore = "needs LAMPLIGHTER_MODELS, a folder of glTF files made by others"]
-fn models_render_by_day_and_night_and_extending_them_changes_nothing_by_day() {
+fn models_render_by_day_and_night_and_our_shader_changes_nothing_by_day() {
     let folder = std::path::PathBuf::from(
         std::env::var_os("LAMPLIGHTER_MODELS").expect("LAMPLIGHTER_MODELS is set"),
     );
@@ -277,9 +278,8 @@ fn models_render_by_day_and_night_and_extending_them_changes_nothing_by_day() {
         studio.settle(|world| Ok(world.get::<Children>(model).is_some())).unwrap();
         let plain = studio.picture();
         assert!(brightness(&plain) > 0.002, "{name}");
-        studio.entity(model).insert(ExtendMaterials);
+        studio.entity(model).insert(NotExtended);
         assert_alike(&studio.picture(), &plain, 60.0, name);
-        assert_eq!(count::<MeshMaterial3d<StandardMaterial>>(&mut studio), 0);
 
         let shown =
             |options| render(&format!("{} --size 160x90 {options}", folder.join(name).display()));

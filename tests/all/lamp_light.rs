@@ -1,4 +1,4 @@
-//! Lamps on real pixels, through `LampMaterial`.
+//! Lamps on real pixels.
 
 use std::f32::consts::PI;
 
@@ -20,7 +20,7 @@ fn expected(lumens: f32, range: f32, to_lamp: Vec3) -> f32 {
 #[test]
 fn a_pool_of_light_is_as_bright_as_the_formula_says_and_absent_by_day() {
     let mut studio = Studio::dark();
-    studio.floor(Way::Lean);
+    studio.floor(Way::Standard);
     studio.lamp(Lamp::new(12_000.0, 18.0), vec3(0.125, 6.0, 0.125));
     let night = studio.picture();
     for x in [0.0, 3.0, 6.0, 10.0] {
@@ -38,7 +38,7 @@ fn a_pool_of_light_is_as_bright_as_the_formula_says_and_absent_by_day() {
 #[test]
 fn a_headlight_lights_ahead_and_not_behind_and_follows_its_car() {
     let mut studio = Studio::dark();
-    studio.floor(Way::Lean);
+    studio.floor(Way::Standard);
     let car = studio.spawn(Car::default());
     let parked = studio.picture();
     assert!(on_ground(&parked, 0.0, -8.0).y > 0.3 && on_ground(&parked, 0.0, 8.0) == Vec3::ZERO);
@@ -76,7 +76,7 @@ fn lamps_come_change_hide_and_go_in_the_same_frame() {
 #[test]
 fn no_lamp_is_lost_among_thousands_of_all_sizes_as_the_tables_grow() {
     let (mut studio, mut rng) = (Studio::dark(), Rng::with_seed(5));
-    studio.floor(Way::Lean);
+    studio.floor(Way::Standard);
     studio.picture();
     let mut lamps = Vec::new();
     for (count, lumens, range, height) in
@@ -110,7 +110,7 @@ fn no_lamp_is_lost_among_thousands_of_all_sizes_as_the_tables_grow() {
 #[test]
 fn a_bulb_glows_exactly_when_its_lamp_is_on() {
     let mut studio = Studio::dark();
-    studio.floor(Way::Lean);
+    studio.floor(Way::Standard);
     let switch = Switch::default().with_stagger(3600.0);
     let xs = [-16.0, -12.0, -8.0, -4.0, 0.0, 4.0, 8.0, 12.0, 16.0];
     for x in xs {
@@ -156,7 +156,7 @@ fn classic_shading_is_texel_times_weight() {
     studio
         .insert_resource(Shading::Classic)
         .insert_resource(Site::staged(StagedSky { noon_elevation: 0.5, ..default() }));
-    studio.floor(Way::Lean);
+    studio.floor(Way::LampMaterial);
     let post = LampPost { height: 3.0, lamp: Lamp::new(1000.0, 5.0) };
     studio.spawn((post, Transform::from_xyz(0.125, 0.0, 0.125)));
     // The lamp reaches 4 m along the ground. The bulb is (0.95, 0.93, 0.85).
@@ -175,7 +175,7 @@ fn classic_shading_is_texel_times_weight() {
 fn the_heat_map_counts_lamps() {
     let mut studio = Studio::dark();
     studio.insert_resource(Shading::HeatMap);
-    studio.floor(Way::Lean);
+    studio.floor(Way::Standard);
     (0..16).for_each(|_| _ = studio.lamp(Lamp::new(100.0, 5.0), vec3(6.0, 2.0, 6.0)));
     let picture = studio.picture();
     assert_eq!([104, 0].map(|x| picture.get_pixel(x, 104).0), [[255, 0, 0], [0, 0, 0]]);
@@ -185,8 +185,9 @@ fn the_heat_map_counts_lamps() {
 fn halos_show_distant_lamps_steadily_and_beams_show_in_haze() {
     let mut studio = Studio::new(
         LamplighterPlugins.build().disable::<bevy_lamplighter::sky::SkyPlugin>(),
-        |_| {},
-    );
+        |app| _ = app.insert_resource(ClearColor(Color::BLACK)),
+    )
+    .metered();
     studio.look(Vec3::ZERO, Vec3::NEG_Z);
     let lamp = studio.lamp(Lamp::street(), Vec3::NEG_Z * 400.0);
     let levels = [0.0, 0.7, 1.4, 2.1].map(|x| {

@@ -24,7 +24,9 @@ fn points_land_where_glm_puts_them() {
         let place = camera.get::<GlobalTransform>().unwrap();
         let in_view = place.affine().inverse().transform_point3(point);
         let textbook = lens.opengl_matrix(1.0).project_point3(in_view);
-        let bevy = camera.get::<Camera>().unwrap().clip_from_view().project_point3(in_view);
+        // The camera's own matrix has no far plane; the renderer's has.
+        let on_screen = camera.get::<Camera>().unwrap().clip_from_view().project_point3(in_view);
+        let bevy = on_screen.with_z(lens.bevy_matrix(1.0).project_point3(in_view).z);
         let tolerance = 3e-4 * expected.abs().max_element().max(1.0);
         assert!(textbook.abs_diff_eq(expected, tolerance), "{textbook} for {row:?}");
         assert!(
@@ -183,7 +185,8 @@ fn it_works_on_a_camera_that_the_orbit_crate_pans() {
         use_real_time: true,
         ..default()
     };
-    studio.camera().remove::<Viewpoint>().insert((Transform::IDENTITY, orbit));
+    studio.look(Vec3::ZERO, Vec3::NEG_Z);
+    studio.camera().insert((orbit, Msaa::Off));
     let before = red(&through(&mut studio, lens(0.1, 50.0).with_aspect(Aspect::Stretch(2.0))));
 
     let (entity, size) = (Some(studio.camera), Some(Vec2::splat(160.0)));
@@ -200,4 +203,31 @@ fn it_works_on_a_camera_that_the_orbit_crate_pans() {
         after.min.x > before.min.x + 20 && after.size() == uvec2(20, 40),
         "{before:?} to {after:?}"
     );
+}
+
+#[test]
+fn with_a_near_far_plane_depths_decals_and_reflections_are_as_without_a_lens() {
+    use crate::bevy_features::Set;
+    let features: [fn(&mut Set); 2] = [|set| set.decal(vec3(2.0, 0.0, 2.0)), Set::mirror_floor];
+    for feature in features {
+        let mut set = Set::new(Studio::outdoors());
+        set.set_hour(12.0);
+        set.studio
+            .entity(set.floor)
+            .insert(Transform::from_xyz(0.0, -0.5, 1.0).with_scale(vec3(8.0, 1.0, 8.0)));
+        feature(&mut set);
+        let plain = set.picture();
+        // Beyond the far plane, where culling must not hide that it is clipped.
+        let beam = set.block(Way::Standard, vec3(0.0, 4.0, -30.0), vec3(40.0, 6.0, 1.0));
+        set.entity(beam).insert(bevy::camera::visibility::NoFrustumCulling);
+        assert!(psnr(&set.picture(), &plain) < 35.0);
+        set.camera().insert(Lens::perspective(1.0, 0.1, 12.0));
+        assert_alike(&set.picture(), &plain, 44.0, "near-far");
+
+        let camera = set.camera();
+        let place = camera.get::<GlobalTransform>().unwrap();
+        let ahead = place.transform_point(Vec3::NEG_Z * 9.0);
+        let found = camera.get::<Camera>().unwrap().world_to_viewport_with_depth(place, ahead);
+        assert_near(found.unwrap().z, 9.0, 1e-3);
+    }
 }

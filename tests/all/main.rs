@@ -6,13 +6,20 @@ mod support;
 
 mod astronomy;
 mod bad_values;
+#[cfg(feature = "test_extras")]
+mod bevy_extras;
+mod bevy_features;
 mod command_line;
 mod events;
 mod examples;
 mod host_daylight;
+mod host_lights;
 mod host_materials;
 mod lamp_light;
+mod layers;
 mod lens;
+mod levels;
+mod own_materials;
 mod renderer_features;
 mod scenes;
 mod shadows;
@@ -20,6 +27,7 @@ mod shapes;
 mod sky;
 mod switching;
 mod timekeeping;
+mod webgl2;
 #[cfg(target_os = "linux")]
 mod window;
 mod workbench;

@@ -3,7 +3,7 @@
 use bevy::{
     anti_alias::taa::TemporalAntiAliasing,
     app::PluginGroupBuilder,
-    camera::{Hdr, visibility::RenderLayers},
+    camera::Hdr,
     core_pipeline::prepass::{DeferredPrepass, DepthPrepass, MotionVectorPrepass, NormalPrepass},
     pbr::{DefaultOpaqueRendererMethod, ScreenSpaceAmbientOcclusion},
     post_process::bloom::Bloom,
@@ -15,7 +15,7 @@ use crate::{host_materials::yard, support::*};
 
 /// The yard on our two materials and on Bevy's, side by side, must look as it does on Bevy's alone.
 fn check(name: &str, studio: impl Fn() -> Studio, origin: Vec3, feature: fn(&mut Studio)) {
-    let [ours, bevys] = [WAYS, [Way::Untouched; 3]].map(|ways| {
+    let [ours, bevys] = [WAYS, [Way::NotExtended; 3]].map(|ways| {
         let mut studio = studio();
         feature(&mut studio);
         yard(&mut studio, ways, origin);
@@ -38,9 +38,9 @@ macro_rules! with_camera {
 }
 
 with_camera! {
-    hdr_bloom_and_msaa: (Hdr, Bloom::NATURAL, Msaa::Sample4),
-    taa: TemporalAntiAliasing::default(),
-    ssao: (ScreenSpaceAmbientOcclusion::default(), AmbientLight { brightness: 4000.0, ..default() }),
+    hdr_bloom_and_msaa: (Hdr, Bloom::NATURAL),
+    taa: (TemporalAntiAliasing::default(), Msaa::Off),
+    ssao: (Msaa::Off, ScreenSpaceAmbientOcclusion::default(), AmbientLight { brightness: 4000.0, ..default() }),
     prepasses: (DepthPrepass, NormalPrepass, MotionVectorPrepass),
     fog: (DistanceFog { falloff: FogFalloff::from_visibility(60.0), ..default() }, Undimmed),
 }
@@ -49,52 +49,13 @@ with_camera! {
 fn the_deferred_renderer() {
     check("deferred", Studio::outdoors, Vec3::ZERO, |studio| {
         studio.insert_resource(DefaultOpaqueRendererMethod::deferred());
-        studio.camera().insert((DepthPrepass, DeferredPrepass));
+        studio.camera().insert((DepthPrepass, DeferredPrepass, Msaa::Off));
     });
 }
 
 #[test]
 fn a_world_50_km_from_the_origin() {
     check("far-out", Studio::outdoors, vec3(50_000.0, 900.0, -50_000.0), |_| {});
-}
-
-#[test]
-fn an_environment_map_fog_and_many_lights_under_the_limits_of_webgl2() {
-    // Bevy remembers a device's limits for the whole process, so this test runs in one of its own.
-    if std::env::var_os("WGPU_SETTINGS_PRIO").is_none() {
-        let mut again = std::process::Command::new(std::env::current_exe().unwrap());
-        again
-            .args(["--nocapture", "many_lights_under_the_limits"])
-            .env("WGPU_SETTINGS_PRIO", "webgl2");
-        return assert!(succeed(&mut again).contains("1 passed"));
-    }
-    check("webgl2", Studio::outdoors, Vec3::ZERO, |studio| {
-        let map =
-            EnvironmentMapLight::solid_color(&mut studio.world_mut().resource_mut(), Color::WHITE);
-        let fog = DistanceFog { falloff: FogFalloff::from_visibility(200.0), ..default() };
-        studio.camera().insert((EnvironmentMapLight { intensity: 2000.0, ..map }, fog));
-    });
-
-    let mut studio = Studio::outdoors();
-    studio.floor(Way::Untouched);
-    (0..180).for_each(|_| _ = studio.spawn(PointLight { range: 0.1, ..default() }));
-    (0..100).for_each(|x| _ = studio.lamp(Lamp::street(), vec3(20.0 * x as f32, 5.0, 0.0)));
-    assert!(on_ground(&studio.picture(), 0.0, 0.0).x > 0.5);
-    assert_eq!(count::<PointLight>(&mut studio), 204);
-}
-
-#[test]
-fn lamps_and_the_sun_light_other_render_layers() {
-    for way in WAYS {
-        let mut studio = Studio::outdoors();
-        let floor = studio.floor(way);
-        studio.entity(floor).insert(RenderLayers::layer(3));
-        studio.camera().insert(RenderLayers::layer(3));
-        studio.lamp(Lamp::street(), Vec3::Y * 6.0);
-        assert!(on_ground(&studio.picture(), 0.0, 0.0).x > 0.5, "{way:?}");
-        studio.set_hour(12.0);
-        assert!(brightness(&studio.picture()) > 0.6, "{way:?}");
-    }
 }
 
 #[test]
@@ -113,18 +74,14 @@ fn each_plugin_can_be_disabled() {
         PluginGroupBuilder::disable::<camera::LensPlugin>,
     ];
     for (index, disable) in without.into_iter().enumerate() {
-        let mut studio = Studio::new(disable(LamplighterPlugins.build()), |_| {});
+        let mut studio = Studio::new(disable(LamplighterPlugins.build()), |_| {}).metered();
         let world = studio.world_mut();
         let floor = Mesh3d(world.add_asset(Plane3d::new(Vec3::Y, Vec2::splat(30.0))));
         let white = MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::WHITE));
         studio.spawn((floor, white, LampBlocker));
         studio.spawn((Car::default(), Transform::from_xyz(15.0, 0.0, 0.0)));
         studio.lamp(Lamp::street().with_halo(false), Vec3::Y * 6.0);
-        studio
-            .camera()
-            .insert(Transform::from_xyz(0.0, 30.0, 0.0).looking_at(Vec3::ZERO, Vec3::NEG_Z));
-        // Untouched materials need the first two.
-        assert_eq!(on_ground(&studio.picture(), 0.0, 0.0).x > 0.4, index >= 2, "plugin {index}");
+        assert_eq!(on_ground(&studio.picture(), 0.0, 0.0).x > 0.4, index > 0, "plugin {index}");
     }
 }
 
@@ -151,22 +108,40 @@ fn our_systems_are_in_no_ambiguous_order() {
 }
 
 #[test]
-fn the_panel_works_in_a_game_with_or_without_its_own_egui() {
+fn the_panel_works_with_the_games_egui_before_it_after_it_or_none_and_outlives_a_camera() {
     use bevy_egui::{EguiContext, EguiPlugin, PrimaryEguiContext};
-    for has_egui in [true, false] {
-        let mut studio = Studio::new(LamplighterPlugins.build(), |app| {
-            if has_egui {
-                app.add_plugins(EguiPlugin::default());
+    let orders: [fn(&mut App); 3] = [
+        |app| _ = app.add_plugins((EguiPlugin::default(), PanelPlugin)),
+        |app| _ = app.add_plugins((PanelPlugin, EguiPlugin::default())),
+        |app| _ = app.add_plugins(PanelPlugin),
+    ];
+    for (order, add) in orders.into_iter().enumerate() {
+        let mut studio = Studio::dark_with(add);
+        for _ in 0..2 {
+            // Our own egui goes only to a window by itself.
+            if order == 2 {
+                studio.camera().insert(PrimaryEguiContext);
             }
-            app.add_plugins(PanelPlugin);
-        });
-        if !has_egui {
-            studio.camera().insert(PrimaryEguiContext);
+            assert!(brightness(&studio.picture()) > 0.003, "the panel is drawn in order {order}");
+            assert_eq!(count::<EguiContext>(&mut studio), 1);
+            studio.camera().despawn();
+            studio.camera = studio.add_camera(());
         }
-        studio.camera().insert(NoSky);
-        assert!(brightness(&studio.picture()) > 0.003, "the panel is drawn");
-        assert_eq!(count::<EguiContext>(&mut studio), 1);
     }
+}
+
+#[test]
+fn added_before_the_default_plugins_it_says_so_once_and_the_game_goes_on() {
+    let mut app = App::new();
+    app.add_plugins((LamplighterPlugins, crate::headless::plugins()));
+    let mut studio = Studio::of(app);
+    studio.floor(Way::Standard);
+    studio.spawn(LampPost::default());
+    assert!(brightness(&studio.picture()) > 0.01);
+    assert_eq!(
+        problems(&studio),
+        ["LamplighterPlugins is before DefaultPlugins, but must be after it"]
+    );
 }
 
 #[test]

@@ -88,9 +88,9 @@ fn a_time_lapse_is_one_day_in_numbered_files() {
 }
 
 #[test]
-fn the_benchmark_reports_each_way_and_its_pictures_agree() {
+fn the_citys_benchmark_reports_each_way_and_its_pictures_agree() {
     let folder = Folder::new();
-    let json = succeed(&mut folder.command("bench --lamps 100 --view street --size 96x54 --shadows --json --save-frames frames --plot plot.svg"));
+    let json = succeed(&mut folder.command("bench --suite city --lamps 100 --view street --size 96x54 --shadows --json --save-frames frames"));
     let rows: Vec<serde_json::Value> = serde_json::from_str(&json).unwrap();
     assert_eq!(
         (rows.len(), &rows[0]["lamps"], &rows[0]["view"]),
@@ -98,7 +98,7 @@ fn the_benchmark_reports_each_way_and_its_pictures_agree() {
     );
     for time in [
         "lamp_material",
-        "extended",
+        "standard",
         "lamps_off",
         "stock",
         "stock_tuned",
@@ -109,14 +109,39 @@ fn the_benchmark_reports_each_way_and_its_pictures_agree() {
     }
     assert!(
         rows[0]["psnr"].as_f64().unwrap() >= 38.0
-            && rows[0]["extended_psnr"].as_f64().unwrap() >= 38.0
+            && rows[0]["standard_psnr"].as_f64().unwrap() >= 38.0
     );
     let frame = |name| image::open(folder.path(&format!("frames/{name}.png"))).unwrap().into_rgb8();
-    let [ours, extended, off, stock, shadowed] =
-        ["lamp_material", "extended", "lamps_off", "stock_tuned", "shadowed"].map(frame);
+    let [ours, standard, off, stock, shadowed] =
+        ["lamp_material", "standard", "lamps_off", "stock_tuned", "shadowed"].map(frame);
     assert!(
-        psnr(&ours, &stock) >= 38.0 && psnr(&extended, &stock) >= 38.0 && psnr(&off, &stock) < 25.0
+        psnr(&ours, &stock) >= 38.0 && psnr(&standard, &stock) >= 38.0 && psnr(&off, &stock) < 25.0
     );
     assert!(brightness(&shadowed) < brightness(&ours));
-    assert!(std::fs::read_to_string(folder.path("plot.svg")).unwrap().contains("LampMaterial"));
+}
+
+#[test]
+fn the_games_benchmark_is_like_for_like_and_its_level_never_changes() {
+    let folder = Folder::new();
+    let bench = "bench --lamps 300 --size 160x90 --json --save-frames frames --plot plot.svg";
+    let rows: Vec<serde_json::Value> =
+        serde_json::from_str(&succeed(&mut folder.command(bench))).unwrap();
+    assert_eq!(rows.len(), 2);
+    for (row, view) in rows.iter().zip(["street", "aerial"]) {
+        let number = |side: &str, name: &str| row[side][name].as_f64().unwrap();
+        for side in ["ours", "stock"] {
+            assert!((1e-3..=number(side, "frame_ms")).contains(&number(side, "cpu_ms")));
+            // Lamps of 18 m stand every 18 m along the streets.
+            assert!((1.0..40.0).contains(&number(side, "lights_per_pixel")), "{row}");
+        }
+        let frame = |name| {
+            image::open(folder.path(&format!("frames/{view}-300/{name}.png"))).unwrap().into_rgb8()
+        };
+        let [ours, stock, off, shipped] =
+            ["ours", "stock_tuned", "lamps_off", "shipped"].map(frame);
+        assert!(row["psnr"].as_f64().unwrap() >= 38.0 && psnr(&ours, &stock) >= 38.0);
+        assert!(psnr(&off, &stock) < 30.0 && psnr(&shipped, &stock) < 38.0);
+        assert_matches_reference(&stock, &format!("game-{view}"));
+    }
+    assert!(std::fs::read_to_string(folder.path("plot.svg")).unwrap().contains("as shipped"));
 }

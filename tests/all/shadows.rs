@@ -11,6 +11,13 @@ use fastrand::Rng;
 
 use crate::support::*;
 
+/// The nearest lamps' shadow maps would hide the traced shadows that a test is about.
+fn traced_only() -> Studio {
+    let mut studio = Studio::dark();
+    studio.world_mut().resource_mut::<LampShadows>().shadow_maps = 0;
+    studio
+}
+
 fn wall(studio: &mut Studio, way: Way, centre: Vec2, size: Vec2) -> Entity {
     let wall = studio.block(way, vec3(centre.x, 4.0, centre.y), vec3(size.x, 8.0, size.y));
     studio.entity(wall).insert(LampBlocker).id()
@@ -29,8 +36,8 @@ fn room(studio: &mut Studio, way: Way) -> Entity {
 
 #[test]
 fn a_closed_room_stays_dark_beside_a_lamp_until_its_door_is_removed() {
-    for way in [Way::Lean, Way::Extended] {
-        let mut studio = Studio::dark();
+    for way in [Way::Standard, Way::LampMaterial] {
+        let mut studio = traced_only();
         let door = room(&mut studio, way);
         studio.lamp(Lamp::street(), vec3(9.0, 5.0, 0.5));
         let closed = studio.picture();
@@ -47,8 +54,8 @@ fn a_closed_room_stays_dark_beside_a_lamp_until_its_door_is_removed() {
 
 #[test]
 fn a_lamp_inside_spills_only_through_the_door_and_shadows_can_be_turned_off() {
-    let mut studio = Studio::dark();
-    let door = room(&mut studio, Way::Lean);
+    let mut studio = traced_only();
+    let door = room(&mut studio, Way::Standard);
     studio.entity(door).insert(Visibility::Hidden);
     studio.lamp(Lamp::street(), Vec3::Y * 4.0);
     let outside = |picture: &_| {
@@ -62,9 +69,9 @@ fn a_lamp_inside_spills_only_through_the_door_and_shadows_can_be_turned_off() {
 
 #[test]
 fn a_moving_headlight_stops_at_a_facade() {
-    let mut studio = Studio::dark();
-    studio.floor(Way::Lean);
-    wall(&mut studio, Way::Lean, vec2(0.0, -2.0), vec2(30.0, 0.4));
+    let mut studio = traced_only();
+    studio.floor(Way::Standard);
+    wall(&mut studio, Way::Standard, vec2(0.0, -2.0), vec2(30.0, 0.4));
     let car = studio.spawn((Car::default(), Transform::from_xyz(-10.0, 0.0, 8.0)));
     studio.picture();
     for x in [-4.0, 3.0, 9.0] {
@@ -79,13 +86,15 @@ fn a_moving_headlight_stops_at_a_facade() {
 
 #[test]
 fn a_blocker_does_not_shadow_itself_and_a_lamp_is_not_blacked_out_by_its_post() {
-    let mut studio = Studio::dark();
-    let floor = studio.floor(Way::Lean);
-    let post = studio.block(Way::Lean, Vec3::Y * 2.4, vec3(0.2, 4.8, 0.2));
-    let housing = studio.block(Way::Lean, Vec3::Y * 5.0, Vec3::splat(0.6));
-    let facade = studio.block(Way::Lean, vec3(0.0, 5.0, -3.0), vec3(60.0, 10.0, 1.0));
+    let mut studio = traced_only();
+    let floor = studio.floor(Way::Standard);
+    let post = studio.block(Way::Standard, Vec3::Y * 2.4, vec3(0.2, 4.8, 0.2));
+    let housing = studio.block(Way::Standard, Vec3::Y * 5.0, Vec3::splat(0.6));
+    let facade = studio.block(Way::Standard, vec3(0.0, 5.0, -3.0), vec3(60.0, 10.0, 1.0));
     studio.lamp(Lamp::street(), Vec3::Y * 5.0);
     studio.look(vec3(3.0, 4.0, 18.0), Vec3::Y * 2.0);
+    // With MSAA a pixel on an edge is shaded at a point beyond it, and so inside another blocker.
+    studio.camera().insert(Msaa::Off);
     let unblocked = studio.picture();
     for entity in [floor, post, housing, facade] {
         studio.entity(entity).insert(LampBlocker);
@@ -95,9 +104,9 @@ fn a_blocker_does_not_shadow_itself_and_a_lamp_is_not_blacked_out_by_its_post() 
 
 #[test]
 fn the_foot_of_a_lit_wall_stays_lit_and_the_storey_below_stays_dark() {
-    let mut studio = Studio::dark();
-    let floor = studio.block(Way::Lean, vec3(0.0, -0.1, 7.0), vec3(60.0, 0.2, 14.0));
-    let wall = studio.block(Way::Lean, Vec3::NEG_Z * 0.5, vec3(60.0, 12.0, 1.0));
+    let mut studio = traced_only();
+    let floor = studio.block(Way::Standard, vec3(0.0, -0.1, 7.0), vec3(60.0, 0.2, 14.0));
+    let wall = studio.block(Way::Standard, Vec3::NEG_Z * 0.5, vec3(60.0, 12.0, 1.0));
     studio.lamp(Lamp::street(), vec3(0.0, 5.0, 5.0));
     // The wall face on, 8 m of it, with the floor's edge across the middle.
     let level = Viewpoint::new(vec3(5.0, 0.0, 15.0), Vec3::X * 5.0);
@@ -121,7 +130,6 @@ fn the_foot_of_a_lit_wall_stays_lit_and_the_storey_below_stays_dark() {
 fn the_nearest_lamps_shadow_moving_things_on_every_material() {
     for way in WAYS {
         let mut studio = Studio::dark();
-        studio.world_mut().resource_mut::<LampShadows>().shadow_maps = 1;
         studio.floor(way);
         studio.block(way, vec3(4.0, 2.0, 0.0), Vec3::splat(2.0));
         studio.lamp(Lamp::new(12_000.0, 18.0), Vec3::Y * 6.0);
@@ -140,7 +148,6 @@ fn the_nearest_lamps_shadow_moving_things_on_every_material() {
 fn with_default_settings_the_nearest_lamp_stays_out_of_a_room_on_every_material() {
     for way in WAYS {
         let mut studio = Studio::dark();
-        studio.insert_resource(LampShadows::default());
         room(&mut studio, way);
         studio.lamp(Lamp::street(), vec3(9.0, 5.0, 0.5));
         let picture = studio.picture();
@@ -152,11 +159,11 @@ fn with_default_settings_the_nearest_lamp_stays_out_of_a_room_on_every_material(
 #[test]
 fn a_lamp_with_a_shadow_map_still_lights_a_shader_that_ignores_bevys_lights() {
     let mut studio = Studio::dark();
-    studio.insert_resource(LampShadows::default()).insert_resource(Shading::Classic);
-    room(&mut studio, Way::Lean);
+    studio.insert_resource(Shading::Classic);
+    room(&mut studio, Way::LampMaterial);
     studio.lamp(Lamp::street(), vec3(9.0, 5.0, 0.5));
     let picture = studio.picture();
-    assert_eq!(count::<PointLight>(&mut studio), 1);
+    assert_eq!(studio.stand_ins(), 1);
     assert_eq!(on_ground(&picture, 7.0, 0.0), Vec3::ONE);
 }
 
@@ -169,7 +176,7 @@ fn a_large_blocker_that_never_rests_does_not_hold_up_a_wall() {
     for frame in 0..12 {
         studio.entity(mill).insert(Transform::from_xyz(frame as f32, 90.0, 0.0));
         if frame == 2 {
-            wall(&mut studio, Way::Lean, Vec2::ZERO, vec2(0.4, 9.0));
+            wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.4, 9.0));
         }
         studio.frame().unwrap();
     }
@@ -179,8 +186,8 @@ fn a_large_blocker_that_never_rests_does_not_hold_up_a_wall() {
 
 #[test]
 fn empty_degenerate_and_huge_blockers_are_taken_a_little_at_a_time() {
-    let mut studio = Studio::dark();
-    studio.floor(Way::Lean);
+    let mut studio = traced_only();
+    studio.floor(Way::Standard);
     studio.lamp(Lamp::street(), vec3(-8.0, 3.0, 0.0));
     studio.picture();
     studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
@@ -208,9 +215,9 @@ fn empty_degenerate_and_huge_blockers_are_taken_a_little_at_a_time() {
 
 #[test]
 fn shadow_memory_keeps_to_its_cap_and_the_nearest_lamps_keep_their_shadows() {
-    let mut studio = Studio::dark();
-    studio.floor(Way::Lean);
-    wall(&mut studio, Way::Lean, Vec2::ZERO, vec2(40_000.0, 0.4));
+    let mut studio = traced_only();
+    studio.floor(Way::Standard);
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(40_000.0, 0.4));
     let places = (-1000..1000).map(|x| Transform::from_xyz(15.0 * x as f32, 5.0, 4.0));
     studio.spawn(LampSet::default().with(Lamp::street(), Switch::ON, places));
     for max_bytes in [8_000_000, 400_000] {
@@ -225,13 +232,15 @@ fn shadow_memory_keeps_to_its_cap_and_the_nearest_lamps_keep_their_shadows() {
 
 #[test]
 fn shadows_agree_with_ray_casting() {
-    let (mut studio, mut rng) = (Studio::dark(), Rng::with_seed(3));
+    let (mut studio, mut rng) = (traced_only(), Rng::with_seed(3));
+    // Each pixel is compared with one ray.
+    studio.camera().insert(Msaa::Off);
     let mut boxes = vec![Aabb3d::new(Vec3::NEG_Y * 0.5, vec3(100.0, 0.5, 100.0))];
-    studio.floor(Way::Lean);
+    studio.floor(Way::Standard);
     for (x, z) in (-1..=1).flat_map(|x| (-1..=1).map(move |z| (x as f32, z as f32))) {
         let size = vec3(4.0 + 3.0 * rng.f32(), 3.0 + 9.0 * rng.f32(), 4.0 + 3.0 * rng.f32());
         let centre = vec3(13.0 * x + rng.f32(), size.y / 2.0, 13.0 * z + rng.f32());
-        let house = studio.block(Way::Lean, centre, size);
+        let house = studio.block(Way::Standard, centre, size);
         studio.entity(house).insert(LampBlocker);
         boxes.push(Aabb3d::new(centre, size / 2.0));
     }

@@ -1,6 +1,6 @@
 //! The sky and the natural light.
 
-use bevy::{core_pipeline::tonemapping::DebandDither, prelude::*};
+use bevy::prelude::*;
 use bevy_lamplighter::prelude::*;
 use image::RgbImage;
 
@@ -64,9 +64,10 @@ fn with_the_sun_five_degrees_down_and_no_moon_there_is_no_direct_light() {
     let mut studio = Studio::outdoors();
     studio.insert_resource(Site::staged(StagedSky { moon_phase: 0.0, ..default() }));
     studio.insert_resource(UndimmedAmbient).insert_resource(GlobalAmbientLight::NONE);
-    studio.block(Way::Lean, Vec3::ZERO, Vec3::splat(4.0));
+    studio.insert_resource(ClearColor(Color::BLACK));
+    studio.block(Way::Standard, Vec3::ZERO, Vec3::splat(4.0));
     studio.look(vec3(-6.0, -4.0, 3.0), Vec3::ZERO);
-    studio.camera().insert(NoSky);
+    studio.camera().insert((NoSky, METERED));
     studio.set_hour(19.5);
     assert!(brightness(&studio.picture()) > 0.02);
     studio.set_hour(20.27);
@@ -80,7 +81,7 @@ fn noon_is_unclipped_and_night_readable_down_to_the_floor() {
     let grey = MeshMaterial3d::<LampMaterial>(
         studio.world_mut().add_asset(Color::from(LinearRgba::gray(0.5))),
     );
-    let floor = studio.floor(Way::Lean);
+    let floor = studio.floor(Way::Standard);
     studio.entity(floor).insert(grey);
     let level = |studio: &mut Studio| studio.picture().get_pixel(80, 80)[1];
     studio.set_hour(22.0);
@@ -179,7 +180,6 @@ fn twilight_has_no_bands() {
     studio.camera().insert((
         Viewpoint::new(Vec3::ZERO, vec3(0.0, 1.0, -1.0)),
         Lens::perspective(0.2, 0.1, 10.0),
-        DebandDither::Enabled,
     ));
     let picture = studio.picture();
     let rows: Vec<f32> = picture
@@ -200,10 +200,10 @@ fn the_shadow_of_a_fence_does_not_shimmer_under_a_slow_sun() {
     // The change from frame to frame, summed over the picture, with the day at its real length.
     let shimmer = |step: Option<f32>| {
         let mut studio = Studio::outdoors();
-        studio.block(Way::Lean, origin - Vec3::Y * 0.5, vec3(60.0, 1.0, 60.0));
+        studio.block(Way::Standard, origin - Vec3::Y * 0.5, vec3(60.0, 1.0, 60.0));
         (-8..8).for_each(|x| {
             _ = studio.block(
-                Way::Lean,
+                Way::Standard,
                 origin + vec3(0.5 * x as f32, 1.0, 0.0),
                 vec3(0.2, 2.0, 0.1),
             )

@@ -184,3 +184,104 @@ fn a_switch_reaches_down_to_the_next_one_and_follows_the_hierarchy() {
     assert!(leaf_after(root, &|mut it| _ = it.insert(Switch::between(0.0, 24.0))));
     assert!(!leaf_after(root, &|mut it| _ = it.insert(Switch::default())));
 }
+
+fn is_lit(app: &mut App, hour: f32) -> bool {
+    clock(app).set_hour(hour).unwrap();
+    step(app, 0.0);
+    ask(app, |lamps| lamps.light_at(vec3(0.0, 1.0, -4.0)).red > 0.0)
+}
+
+#[test]
+fn a_switch_above_works_each_kind_of_lamp_that_has_none_of_its_own() {
+    let kinds: [fn(&mut World) -> Entity; 4] = [
+        |world| world.spawn(Lamp::street()).id(),
+        |world| world.spawn(LampPost::default()).id(),
+        |world| world.spawn(Car::default()).id(),
+        |world| world.spawn(LampSet::default().with(Lamp::street(), default(), [default()])).id(),
+    ];
+    for (kind, spawn) in kinds.into_iter().enumerate() {
+        let mut app = server();
+        let outer = app.world_mut().spawn(Transform::default()).id();
+        let inner = app.world_mut().spawn((Transform::default(), ChildOf(outer))).id();
+        let lamp = spawn(app.world_mut());
+        let mut by_day_and_night = |entity, edit: &dyn Fn(EntityWorldMut)| {
+            edit(app.world_mut().entity_mut(entity));
+            [12.0, 0.0].map(|hour| is_lit(&mut app, hour))
+        };
+        for (entity, edit, expected) in [
+            (
+                lamp,
+                &(|mut it: EntityWorldMut| _ = it.insert(ChildOf(inner)))
+                    as &dyn Fn(EntityWorldMut),
+                [false, true],
+            ),
+            (outer, &|mut it| _ = it.insert(Switch::OFF), [false, false]),
+            (inner, &|mut it| _ = it.insert(Switch::ON), [true, true]),
+            (outer, &|mut it| _ = it.insert(Switch::between(1.0, 2.0)), [true, true]),
+            (inner, &|mut it| _ = it.remove::<Switch>(), [false, false]),
+            (inner, &|mut it| _ = it.remove::<ChildOf>(), [false, true]),
+            (inner, &|mut it| _ = it.insert(Switch::ON), [true, true]),
+            (lamp, &|mut it| _ = it.insert(Switch::default()), [false, true]),
+            (lamp, &|mut it| _ = it.insert(Switch::OFF), [false, false]),
+        ] {
+            assert_eq!(by_day_and_night(entity, edit), expected, "kind {kind}");
+        }
+    }
+}
+
+#[test]
+fn a_sets_own_switch_works_even_a_group_that_is_always_on() {
+    let mut app = server();
+    let set = LampSet::default().with(Lamp::street(), Switch::ON, [default()]);
+    let set = app.world_mut().spawn((set, Switch::OFF)).id();
+    assert!(!is_lit(&mut app, 0.0));
+    app.world_mut().entity_mut(set).remove::<Switch>();
+    assert!(is_lit(&mut app, 12.0));
+}
+
+#[test]
+fn of_nested_roots_the_nearest_works_a_light_that_became_a_lamp() {
+    for (outer, inner, expected) in
+        [(Switch::OFF, Switch::ON, true), (Switch::ON, Switch::OFF, false)]
+    {
+        let mut app = server();
+        let inner = (LightsAsLamps, inner, children![PointLight::default()]);
+        let root = app.world_mut().spawn((LightsAsLamps, outer, children![inner])).id();
+        assert_eq!(is_lit(&mut app, 0.0), expected);
+        app.world_mut().entity_mut(root).insert(outer.with_flicker(0.1));
+        assert_eq!(is_lit(&mut app, 12.0), expected);
+    }
+}
+
+#[test]
+fn a_switch_goes_back_to_automatic_as_it_was_even_after_a_save() {
+    let mut app = server();
+    let porch = Switch::between(20.0, 2.0).with_stagger(60.0).with_flicker(0.2).with_seed(5);
+    let mut switch = porch;
+    switch.turn_on(&clock(&mut app));
+    switch.turn_off();
+    let mut switch: Switch =
+        serde_json::from_str(&serde_json::to_string(&switch).unwrap()).unwrap();
+    assert_eq!(switch.rule, Rule::Off);
+    switch.turn_auto();
+    assert_eq!(switch, porch);
+
+    // One that was never given goes back to following the switch above.
+    let root = app.world_mut().spawn(Switch::OFF).id();
+    let lamp = app.world_mut().spawn((Lamp::street(), ChildOf(root))).id();
+    let now = clock(&mut app).clone();
+    app.world_mut().get_mut::<Switch>(lamp).unwrap().turn_on(&now);
+    assert!(is_lit(&mut app, 12.0));
+    app.world_mut().get_mut::<Switch>(lamp).unwrap().turn_auto();
+    assert!(!is_lit(&mut app, 0.0));
+}
+
+#[test]
+fn a_server_needs_only_the_minimal_plugins() {
+    let mut app = App::new();
+    app.add_plugins((MinimalPlugins, LamplighterPlugins)).finish();
+    app.world_mut().spawn((Lamp::street(), Switch::ON, Transform::from_xyz(100.0, 0.0, 0.0)));
+    app.update();
+    let lux = ask(&mut app, |lamps| [3.0, 103.0].map(|x| lamps.light_at(Vec3::X * x).red));
+    assert!(lux[0] == 0.0 && lux[1] > 50.0, "{lux:?}");
+}

@@ -183,3 +183,13 @@ fn a_version_1_clock_opens_whole() {
     );
     assert!(newer.unwrap_err().to_string().contains("version is 2"));
 }
+
+#[test]
+fn version_1_switches_open_whole() {
+    let saved = include_str!("../fixtures/switches-v1.json");
+    let switches: Vec<Switch> = serde_json::from_str(saved).unwrap();
+    let porch = Switch::below(-0.25).with_hours(12.0, 2.0).with_stagger(1200.0).with_warm_up(3.0);
+    let torch = Switch::new(Rule::OnSince(Duration::from_millis(90_500))).with_warm_up(2.0);
+    assert_eq!(switches, [porch.with_seed(7), torch.with_flicker(0.5), Switch::OFF]);
+    assert_eq!(serde_json::to_string_pretty(&switches).unwrap(), saved.trim());
+}

@@ -18,7 +18,7 @@ use bevy::{
         render_resource::{
             CachedPipeline, CachedPipelineState, PipelineCache, PipelineDescriptor, PollType,
         },
-        renderer::RenderDevice,
+        renderer::{RenderDevice, RenderGraph, RenderGraphSystems},
         view::screenshot::{Screenshot, ScreenshotCaptured},
     },
     shader::ShaderCacheError,
@@ -57,6 +57,10 @@ pub fn plugins() -> PluginGroupBuilder {
         .disable::<bevy::app::TerminalCtrlCHandlerPlugin>()
 }
 
+/// When the last frame was ready to be submitted. A software renderer makes the submission wait.
+#[derive(Resource)]
+struct Recorded(Instant);
+
 #[derive(Deref, DerefMut)]
 pub struct Headless(pub App);
 
@@ -67,6 +71,11 @@ impl Headless {
         app.world_mut().resource_mut::<Time<Virtual>>().pause();
         if let Some(mut shadows) = app.world_mut().get_resource_mut::<LampShadows>() {
             shadows.frame_budget = Duration::from_secs(2);
+        }
+        if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
+            let note = |mut recorded: ResMut<Recorded>| recorded.0 = Instant::now();
+            let note = note.after(RenderGraphSystems::Render).before(RenderGraphSystems::Submit);
+            render_app.insert_resource(Recorded(Instant::now())).add_systems(RenderGraph, note);
         }
         app.finish();
         app.cleanup();
@@ -91,14 +100,15 @@ impl Headless {
         self.split_play().map(drop)
     }
 
-    /// The same, with the time until it was submitted and the time until it was drawn.
+    /// The same, with the time until its commands were recorded and the time until it was drawn.
     pub fn split_play(&mut self) -> Result<(Duration, Duration)> {
         self.world_mut().resource_mut::<Time<Virtual>>().unpause();
         let start = Instant::now();
         self.update();
-        let submitted = start.elapsed();
+        let recorded = self.sub_app(RenderApp).world().get_resource::<Recorded>();
+        let recorded = recorded.map_or(Duration::ZERO, |at| at.0.duration_since(start));
         self.world_mut().resource_mut::<Time<Virtual>>().pause();
-        self.finish_drawing().map(|()| (submitted, start.elapsed()))
+        self.finish_drawing().map(|()| (recorded, start.elapsed()))
     }
 
     /// Draws frames until shaders are compiled, shadows are traced and `is_ready` says so.

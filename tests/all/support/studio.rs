@@ -1,13 +1,20 @@
-//! A renderer with one camera whose pixels can be measured.
+//! A game with one camera, whose pixels can be measured. It starts from the defaults that ship.
+
+use std::sync::mpsc;
 
 use bevy::{
     app::PluginGroupBuilder,
-    camera::RenderTarget,
+    camera::{RenderTarget, ScalingMode},
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    diagnostic::DiagnosticsStore,
     prelude::*,
-    render::render_resource::TextureFormat,
+    render::{
+        render_resource::TextureFormat,
+        view::screenshot::{Screenshot, ScreenshotCaptured},
+    },
 };
 use bevy_lamplighter::{
+    lamp::LampDiagnosticsPlugin,
     material::HaloPlugin,
     prelude::*,
     sky::{SkyPlugin, SunPlugin},
@@ -26,12 +33,16 @@ pub const SIDE: u32 = 160;
 /// The three ways to receive lamp light.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Way {
-    Lean,
-    Extended,
-    Untouched,
+    Standard,
+    LampMaterial,
+    /// `StandardMaterial` with Bevy's own shader, and so through stand-ins.
+    NotExtended,
 }
 
-pub const WAYS: [Way; 3] = [Way::Lean, Way::Extended, Way::Untouched];
+pub const WAYS: [Way; 3] = [Way::LampMaterial, Way::Standard, Way::NotExtended];
+
+/// What a camera needs for its pixels to be in proportion to the light.
+pub const METERED: (Tonemapping, DebandDither) = (Tonemapping::None, DebandDither::Disabled);
 
 #[derive(Deref, DerefMut)]
 pub struct Studio {
@@ -42,29 +53,48 @@ pub struct Studio {
 }
 
 impl Studio {
-    /// At midnight, with the day held, looking straight down on 40 m of ground with north up.
     pub fn new(ours: PluginGroupBuilder, more: impl FnOnce(&mut App)) -> Self {
         let mut app = App::new();
-        app.add_plugins((headless::plugins(), ours)).insert_resource(ClearColor(Color::BLACK));
-        super::clock(&mut app).set_hour(0.0).unwrap();
-        super::clock(&mut app).set_paused(true);
-        app.world_mut().resource_mut::<LampShadows>().shadow_maps = 0;
+        app.add_plugins((headless::plugins(), ours, LampDiagnosticsPlugin));
         more(&mut app);
+        Self::of(app)
+    }
+
+    /// At midnight, with the day held, looking straight down on 40 m of ground with north up.
+    pub fn of(mut app: App) -> Self {
+        if let Some(mut clock) = app.world_mut().get_resource_mut::<WorldClock>() {
+            clock.set_hour(0.0).unwrap();
+            clock.set_paused(true);
+        }
         let image = Image::new_target_texture(SIDE, SIDE, TextureFormat::Rgba8UnormSrgb, None);
         let target = RenderTarget::from(app.world_mut().add_asset(image));
         let mut studio = Self { app: Headless::new(app), camera: Entity::PLACEHOLDER, target };
-        let above = Viewpoint::new(Vec3::Y * 30.0, Vec3::ZERO).with_up(Vec3::NEG_Z);
-        studio.camera = studio.add_camera((above, Lens::orthographic(40.0, 0.1, 100.0)));
+        studio.camera = studio.add_camera(from_above(Vec3::ZERO));
         studio
     }
 
+    /// The one line.
     pub fn outdoors() -> Self {
         Self::new(LamplighterPlugins.build(), |_| {})
     }
 
-    /// Lamps are the only light.
+    /// Lamps are the only light, and the camera is [`METERED`].
     pub fn dark() -> Self {
-        Self::new(Self::only_lamps(), |app| _ = app.insert_resource(GlobalAmbientLight::NONE))
+        Self::dark_with(|_| {})
+    }
+
+    pub fn dark_with(more: impl FnOnce(&mut App)) -> Self {
+        let mut studio = Self::new(Self::only_lamps(), more).metered();
+        studio.insert_resource(GlobalAmbientLight::NONE).insert_resource(ClearColor(Color::BLACK));
+        studio
+    }
+
+    /// Bevy with none of our plugins.
+    pub fn stock(more: impl FnOnce(&mut App)) -> Self {
+        let mut app = App::new();
+        app.add_plugins(headless::plugins());
+        more(&mut app);
+        Self::of(app)
     }
 
     pub fn only_lamps() -> PluginGroupBuilder {
@@ -75,14 +105,13 @@ impl Studio {
             .disable::<HaloPlugin>()
     }
 
+    pub fn metered(mut self) -> Self {
+        self.camera().insert(METERED);
+        self
+    }
+
     pub fn add_camera(&mut self, bundle: impl Bundle) -> Entity {
-        let plain = (
-            Camera3d::default(),
-            self.target.clone(),
-            Msaa::Off,
-            Tonemapping::None,
-            DebandDither::Disabled,
-        );
+        let plain = (Camera3d::default(), self.target.clone());
         self.world_mut().spawn(plain).insert(bundle).id()
     }
 
@@ -91,7 +120,9 @@ impl Studio {
     }
 
     pub fn look(&mut self, eye: Vec3, at: Vec3) {
-        self.camera().insert((Viewpoint::new(eye, at), Lens::perspective(1.0, 0.1, 500.0)));
+        let place = Transform::from_translation(eye).looking_at(at, Vec3::Y);
+        let projection = Projection::from(PerspectiveProjection { fov: 1.0, ..default() });
+        self.camera().remove::<(Viewpoint, Lens)>().insert((place, projection));
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
@@ -106,19 +137,34 @@ impl Studio {
         self.spawn((lamp, Transform::from_translation(at)))
     }
 
+    pub fn material<M: Material>(&mut self, material: M) -> MeshMaterial3d<M> {
+        MeshMaterial3d(self.world_mut().add_asset(material))
+    }
+
+    /// The `StandardMaterial` of a mesh, to be edited.
+    pub fn edit(&mut self, mesh: Entity, edit: impl FnOnce(&mut StandardMaterial)) {
+        let id = self.entity(mesh).get::<MeshMaterial3d<StandardMaterial>>().unwrap().id();
+        edit(&mut self.world_mut().resource_mut::<Assets<StandardMaterial>>().get_mut(id).unwrap());
+    }
+
+    /// A box with no material.
+    pub fn cuboid(&mut self, centre: Vec3, size: Vec3) -> EntityWorldMut<'_> {
+        let mesh = Mesh3d(self.world_mut().add_asset(Cuboid::default()));
+        self.world_mut().spawn((mesh, Transform::from_translation(centre).with_scale(size)))
+    }
+
     /// A white box of perceptual roughness 0.8.
     pub fn block(&mut self, way: Way, centre: Vec3, size: Vec3) -> Entity {
-        let block = self.spawn((Shape::Cube, Transform::from_translation(centre).with_scale(size)));
-        let world = self.world_mut();
-        let ours = LampMaterial { perceptual_roughness: 0.8, ..default() };
-        let bevys = StandardMaterial { perceptual_roughness: 0.8, ..default() };
-        let ours = MeshMaterial3d::<LampMaterial>(world.add_asset(ours));
-        let bevys = MeshMaterial3d::<StandardMaterial>(world.add_asset(bevys));
-        match way {
-            Way::Lean => world.entity_mut(block).insert(ours).id(),
-            Way::Extended => world.entity_mut(block).insert((bevys, ExtendMaterials)).id(),
-            Way::Untouched => world.entity_mut(block).insert(bevys).id(),
+        if way == Way::LampMaterial {
+            let ours = self.material(LampMaterial { perceptual_roughness: 0.8, ..default() });
+            return self.cuboid(centre, size).insert(ours).id();
         }
+        let bevys = self.material(StandardMaterial { perceptual_roughness: 0.8, ..default() });
+        let mut block = self.cuboid(centre, size);
+        if way == Way::NotExtended {
+            block.insert(NotExtended);
+        }
+        block.insert(bevys).id()
     }
 
     pub fn floor(&mut self, way: Way) -> Entity {
@@ -127,6 +173,12 @@ impl Studio {
 
     pub fn set_hour(&mut self, hour: f32) {
         super::clock(self).set_hour(hour).unwrap();
+    }
+
+    /// How many Bevy lights stood in for lamps in the last frame but one.
+    pub fn stand_ins(&self) -> usize {
+        let diagnostics = self.world().resource::<DiagnosticsStore>();
+        diagnostics.get_measurement(&LampDiagnosticsPlugin::STAND_INS).unwrap().value as usize
     }
 
     /// The picture, once everything has caught up.
@@ -140,6 +192,44 @@ impl Studio {
         let image = self.target.as_image().unwrap().clone();
         self.capture(&image).unwrap()
     }
+
+    /// So many frames in a row, each after a call to `before`.
+    pub fn film(
+        &mut self,
+        frames: usize,
+        mut before: impl FnMut(&mut Self, usize),
+    ) -> Vec<RgbImage> {
+        let (sender, receiver) = mpsc::channel();
+        for frame in 0..frames {
+            before(self, frame);
+            let (sender, shot) =
+                (sender.clone(), Screenshot::image(self.target.as_image().unwrap().clone()));
+            self.world_mut().spawn(shot).observe(move |shot: On<ScreenshotCaptured>| {
+                sender
+                    .send((frame, shot.image.clone().try_into_dynamic().unwrap().into_rgb8()))
+                    .unwrap();
+            });
+            self.frame().unwrap();
+        }
+        let mut shots = std::collections::BTreeMap::new();
+        self.settle(|_| {
+            shots.extend(receiver.try_iter());
+            Ok(shots.len() == frames)
+        })
+        .unwrap();
+        shots.into_values().collect()
+    }
+}
+
+/// A camera's view of the 40 m of ground around a point.
+pub fn from_above(centre: Vec3) -> (Transform, Projection) {
+    let scaling_mode = ScalingMode::FixedVertical { viewport_height: 40.0 };
+    let projection =
+        OrthographicProjection { scaling_mode, far: 100.0, ..OrthographicProjection::default_3d() };
+    (
+        Transform::from_translation(centre + Vec3::Y * 30.0).looking_at(centre, Vec3::NEG_Z),
+        projection.into(),
+    )
 }
 
 /// In a picture from the studio's first view: the colour of the pixel whose corner is at a point.

@@ -5,10 +5,21 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use bevy::{
     asset::uuid_handle,
-    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    core_pipeline::{
+        mip_generation::experimental::depth::early_downsample_depth,
+        schedule::Core3d,
+        tonemapping::{DebandDither, Tonemapping},
+    },
     diagnostic::DiagnosticsStore,
+    ecs::schedule::SingleThreadedExecutor,
+    pbr::{EARLY_SHADOW_PASS, early_prepass_build_indirect_parameters, per_view_shadow_pass},
     prelude::*,
-    render::{diagnostic::RenderDiagnosticsPlugin, render_resource::AsBindGroup},
+    render::{
+        RenderApp,
+        diagnostic::{RecordDiagnostics, RenderDiagnosticsPlugin},
+        render_resource::AsBindGroup,
+        renderer::RenderContext,
+    },
     shader::ShaderRef,
 };
 use bevy_lamplighter::prelude::*;
@@ -65,6 +76,7 @@ pub struct Inspection {
 pub fn run(case: &Case, way: Way, tuning: Tuning) -> Result<Inspection> {
     let mut rig = Rig::with(*case, way, |app| {
         app.add_plugins((RenderDiagnosticsPlugin, MaterialPlugin::<Counter>::default()));
+        time_shadow_maps(app.sub_app_mut(RenderApp));
         if way != Way::Stock {
             app.add_plugins(WithLampsPlugin::<Counter>::default());
         }
@@ -75,6 +87,27 @@ pub fn run(case: &Case, way: Way, tuning: Tuning) -> Result<Inspection> {
     Ok(Inspection { lights_per_pixel: lights_per_pixel(&mut rig, way)?, passes_ms })
 }
 
+/// Bevy puts no timestamps around these passes.
+fn time_shadow_maps(app: &mut SubApp) {
+    let span = |is_start: bool| {
+        move |mut context: RenderContext| {
+            let recorder = context.diagnostic_recorder();
+            match is_start {
+                true => recorder
+                    .as_deref()
+                    .begin_time_span(context.command_encoder(), "shadow_maps".into()),
+                false => recorder.as_deref().end_time_span(context.command_encoder()),
+            }
+        }
+    };
+    let passes = || per_view_shadow_pass::<EARLY_SHADOW_PASS>;
+    let start = span(true).after(early_prepass_build_indirect_parameters).before(passes());
+    let end = span(false).after(passes()).before(early_downsample_depth);
+    // A span must end on the thread that began it.
+    app.edit_schedule(Core3d, |schedule| _ = schedule.set_executor(SingleThreadedExecutor::new()))
+        .add_systems(Core3d, (start, end));
+}
+
 fn passes(rig: &mut Rig) -> Result<BTreeMap<String, f64>> {
     let mut store = rig.app.world_mut().resource_mut::<DiagnosticsStore>();
     store.iter_mut().for_each(|diagnostic| diagnostic.clear_history());
@@ -83,9 +116,7 @@ fn passes(rig: &mut Rig) -> Result<BTreeMap<String, f64>> {
     for diagnostic in rig.app.world().resource::<DiagnosticsStore>().iter() {
         let path: Vec<_> = diagnostic.path().components().collect();
         if let (["render", pass, "elapsed_gpu"], Some(time)) = (&path[..], diagnostic.average()) {
-            // Each cascade is a pass of its own.
-            let pass = if pass.starts_with("shadow") { "shadow maps" } else { pass };
-            *passes.entry(pass.to_owned()).or_default() += time;
+            passes.insert(pass.to_string(), time);
         }
     }
     Ok(passes)

@@ -42,7 +42,7 @@ pub struct Row {
 #[derive(Serialize)]
 pub struct Side {
     pub frame_ms: f64,
-    /// Until the frame is submitted.
+    /// Until the frame is ready to be submitted.
     pub cpu_ms: f64,
     pub lamps_off_ms: f64,
     #[serde(flatten)]
