@@ -6,7 +6,7 @@ WEB := --no-default-features --features web --target wasm32-unknown-unknown
 SITE := $(TARGET)/site
 PORT := 8000
 
-.PHONY: run build test lint bench soak pictures test-install web serve test-web
+.PHONY: run build test test-extras lint bench soak pictures test-install web serve test-web
 
 run: build
 	@if [ "$$(uname)" = Linux ] && [ -z "$$DISPLAY" ]; then \
@@ -24,6 +24,10 @@ build:
 test:
 	@scripts/packages run test
 	cargo test --locked
+
+# These need a GPU, or a Mesa that has binding arrays and 64-bit atomics, as 26 has.
+test-extras:
+	cargo test --locked --features test_extras --test all -- bevy_extras:: bevy_features:: own_materials::
 
 lint:
 	cargo fmt --check

@@ -25,10 +25,7 @@ impl Wgsl {
     }
 
     pub fn install(self, shaders: &mut Assets<Shader>) {
-        let source = std::env::var("LAMP_DEV").map_or(self.source.to_owned(), |dir| {
-            std::fs::read_to_string(format!("{dir}/{}", self.name)).unwrap()
-        }); // DEVONLY
-        insert(shaders, self.name, parse(self.name, source));
+        insert(shaders, self.name, parse(self.name, self.source.to_owned()));
     }
 
     /// Sets the shader's defs, and returns the event that has its pipelines compiled again. Bevy's
