@@ -5,6 +5,7 @@ use std::{any::Any, hash::Hash};
 
 use bevy::{
     asset::{UntypedAssetId, uuid::Uuid},
+    camera::visibility::VisibilityClass,
     ecs::{
         entity::{EntityHashMap, EntityHashSet},
         system::SystemParam,
@@ -201,7 +202,7 @@ fn assign<M: Material>(
             Ref<MeshMaterial3d<M>>,
             Option<&Opted>,
             Option<&Emission>,
-            (Has<Mesh3d>, Has<Lightmap>, Has<Undimmed>),
+            (Has<VisibilityClass>, Has<Mesh3d>, Has<Lightmap>, Has<Undimmed>),
         )>,
     >,
 ) {
@@ -209,7 +210,7 @@ fn assign<M: Material>(
     let removed =
         materials.read().chain(opted.read()).chain(lightmaps.read()).chain(undimmed.read());
     for mesh in changed.iter().chain(removed) {
-        let Ok((material, opted, emission, (is_plain_mesh, has_lightmap, is_undimmed))) =
+        let Ok((material, opted, emission, (is_drawn, is_plain_mesh, has_lightmap, is_undimmed))) =
             meshes.get(mesh)
         else {
             twins.set(mesh, None);
@@ -220,7 +221,7 @@ fn assign<M: Material>(
             lighting: match opted {
                 Some(Opted::Out) => Lighting::Bevys,
                 // Bevy draws meshlets by itself, with its own four groups.
-                _ if !is_plain_mesh || twins.must_merge => Lighting::OursWithinGroup,
+                _ if (is_drawn && !is_plain_mesh) || twins.must_merge => Lighting::OursWithinGroup,
                 _ => Lighting::Ours,
             },
             channel: emission.and_then(|it| it.channel).map(|channel| channel.address),

@@ -24,7 +24,7 @@ pub struct NoSky;
 /// Render layers cannot tell two cameras on one layer apart, so the dome is on all of the world's layers, and is
 /// taken out of the lists of the cameras that should not see it.
 pub(super) fn hide_dome(
-    domes: Query<&MeshTag, (With<Dome>, With<Hidden>)>,
+    domes: Query<(Entity, &MeshTag), (With<Dome>, With<Hidden>)>,
     mut views: Query<(Entity, &Camera3d, &mut VisibleEntities, Has<NoSky>, Has<Skybox>)>,
     cameras: Query<(&Camera, &RenderTarget)>,
     window: Query<Entity, With<PrimaryWindow>>,
@@ -46,9 +46,9 @@ pub(super) fn hide_dome(
         };
         let wants_none = opted_out || has_skybox || is_overlay || see_through;
         let own = (world_cameras.contains(entity) && !wants_none).then(|| depth_tag(camera_3d));
-        let is_shown =
-            |&mesh: &Entity| domes.get(mesh).ok().is_none_or(|tag| Some(tag) == own.as_ref());
-        visible.get_mut(TypeId::of::<Mesh3d>()).retain(is_shown);
+        for (dome, _) in domes.iter().filter(|&(_, tag)| Some(tag) != own.as_ref()) {
+            visible.get_mut(TypeId::of::<Mesh3d>()).retain(|&mesh| mesh != dome);
+        }
     }
 }
 

@@ -93,6 +93,31 @@ fn a_switch_on_a_level_works_whatever_glows_in_it_and_leaves_the_rest_alone() {
 }
 
 #[test]
+fn an_ordinary_game_is_lit_by_the_lean_shader() {
+    use bevy::render::{
+        RenderApp,
+        render_resource::{PipelineCache, PipelineDescriptor},
+    };
+    let mut studio = Studio::outdoors();
+    yard(&mut studio, [Way::Standard; 3], Vec3::ZERO);
+    studio.picture();
+    let cache = studio.sub_app(RenderApp).world().resource::<PipelineCache>();
+    let opaque = cache.pipelines().filter_map(|pipeline| match &pipeline.descriptor {
+        PipelineDescriptor::RenderPipelineDescriptor(it)
+            if it.label.as_deref() == Some("pbr_opaque_mesh_pipeline") =>
+        {
+            it.fragment.as_ref()
+        }
+        _ => None,
+    });
+    let defs: Vec<_> = opaque.map(|fragment| &fragment.shader_defs).collect();
+    assert!(
+        !defs.is_empty() && defs.iter().all(|defs| defs.contains(&"LAMPS_LEAN".into())),
+        "{defs:#?}"
+    );
+}
+
+#[test]
 fn all_400_lamps_are_lit_in_the_frame_in_which_the_camera_turns_to_them() {
     let mut studio = Studio::outdoors();
     studio.floor(Way::Standard);

@@ -23,17 +23,25 @@ use crate::{
 
 const SHADER: Handle<Shader> = uuid_handle!("7d1c6a0e-52b4-4f6d-a1c9-3e8b0f4d9a27");
 const SOURCE: &str = r"
-#import bevy_pbr::{forward_io::VertexOutput, pbr_fragment::pbr_input_from_standard_material}
-#import bevy_pbr::pbr_functions::main_pass_post_lighting_processing
+#import bevy_pbr::pbr_fragment::pbr_input_from_standard_material
 #import LIBRARY::apply_pbr_lighting
+#ifdef PREPASS_PIPELINE
+#import bevy_pbr::{pbr_deferred_functions::deferred_output, prepass_io::{FragmentOutput, VertexOutput}}
+#else
+#import bevy_pbr::{forward_io::{FragmentOutput, VertexOutput}, pbr_functions::main_pass_post_lighting_processing}
+#endif
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(200) var<uniform> tint: vec4<f32>;
 
 @fragment
-fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
+fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> FragmentOutput {
     var pbr = pbr_input_from_standard_material(in, is_front);
     pbr.material.base_color *= tint;
-    return main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr));
+#ifdef PREPASS_PIPELINE
+    return deferred_output(in, pbr);
+#else
+    return FragmentOutput(main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr)));
+#endif
 }
 ";
 
@@ -46,6 +54,10 @@ struct Tint {
 
 impl MaterialExtension for Tint {
     fn fragment_shader() -> ShaderRef {
+        SHADER.into()
+    }
+
+    fn deferred_fragment_shader() -> ShaderRef {
         SHADER.into()
     }
 
@@ -104,6 +116,16 @@ fn a_shader_of_its_own_joins_by_one_line_and_one_import_and_still_casts_no_shado
         set.camera().insert(DepthPrepass);
     }
     compare("own-shader", &mut sets, false);
+}
+
+#[test]
+fn the_same_shader_fills_a_g_buffer() {
+    let mut sets = tinted_sets();
+    for set in &mut sets {
+        set.defer();
+        repaint(set, tinted());
+    }
+    compare("own-deferred", &mut sets, false);
 }
 
 #[test]
