@@ -228,9 +228,11 @@ features! {
         (it.specular_transmission, it.diffuse_transmission, it.thickness) = (0.5, 0.9, 1.0);
         (it.attenuation_color, it.attenuation_distance) = (Color::srgb(0.2, 0.9, 0.3), 0.5);
     }),
-    clearcoat: |set| set.paint(|it| {
-        (it.clearcoat, it.clearcoat_perceptual_roughness, it.metallic) = (1.0, 0.3, 0.8);
-    }),
+    clearcoat: |set| {
+        for mesh in [set.ball, set.floor] {
+            set.edit(mesh, |it| (it.clearcoat, it.clearcoat_perceptual_roughness, it.metallic) = (1.0, 0.3, 0.8));
+        }
+    },
     parallax: |set| {
         let depth = set.chequers([[255; 4], [0; 4]]);
         let normals = set.chequers([[200, 128, 230, 255], [128, 60, 230, 255]]);
