@@ -287,6 +287,7 @@ fn a_baked_lamp_adds_only_highlights_to_a_lightmap() {
 fn a_deferred_floor_is_lit_by_lamps_and_reflects() {
     let mut set = Set::new(Studio::outdoors());
     set.mirror_floor();
+    set.insert_resource(StandIns { budget: 0 });
     set.lamp(Lamp::street().with_color(LinearRgba::BLUE), vec3(3.0, 2.0, 2.0));
     let picture = set.picture();
     let [under_ball, under_lamp] =

@@ -192,7 +192,7 @@ fn swaps_edits_events_and_unloading_are_as_without_us_frame_by_frame() {
     let (ours, our_log) = play_edits(Studio::new(Studio::only_lamps(), |_| {}), true);
     let (bevys, bevys_log) = play_edits(Studio::stock(|_| {}), false);
     assert_eq!(our_log, bevys_log);
-    assert!(our_log[2].contains("] 3 [") && our_log[13].contains("] 2 ["), "{our_log:#?}");
+    assert!(our_log[2].contains("] 3 {") && our_log[13].contains("] 2 {"), "{our_log:#?}");
     for (frame, (ours, bevys)) in ours.iter().zip(&bevys).enumerate() {
         assert_alike(ours, bevys, 44.0, &format!("edits-{frame}"));
     }
