@@ -1,7 +1,9 @@
 //! Entities that Bevy draws, and that a game's queries do not find.
 //!
 //! A query leaves out the disabling components that were registered when it was made. So the
-//! queries that must find these entities are made while [`Hidden`] is taken off that list.
+//! queries that must find these entities are made before [`Hidden`] is on that list, or while it is
+//! taken off. Those of a game's observers are among them: an observer is told of each new mesh and
+//! light, and may count on finding it.
 
 use bevy::{
     camera::visibility::VisibilitySystems,
@@ -18,9 +20,7 @@ pub(crate) struct Hidden;
 pub(super) struct HiddenPlugin;
 
 impl Plugin for HiddenPlugin {
-    fn build(&self, app: &mut App) {
-        app.world_mut().register_disabling_component::<Hidden>();
-    }
+    fn build(&self, _: &mut App) {}
 
     fn cleanup(&self, app: &mut App) {
         let sets = [
@@ -38,12 +38,11 @@ impl Plugin for HiddenPlugin {
             let members = sets.flat_map(|set| graph.hierarchy().neighbors(NodeId::Set(set)));
             let systems: Vec<_> = members.filter_map(|member| member.as_system()).collect();
             // A system makes its queries when it is first initialised, and keeps them.
-            revealed(world, |world| {
-                for system in systems {
-                    graph.systems.get_mut(system).map(|system| system.initialize(world));
-                }
-            });
+            for system in systems {
+                graph.systems.get_mut(system).map(|system| system.initialize(world));
+            }
         });
+        app.world_mut().register_disabling_component::<Hidden>();
     }
 }
 

@@ -14,17 +14,17 @@ const LOYALTY: f32 = 1.3;
 /// Lamps nearer than about this many metres matter alike.
 const NEAR: f32 = 10.0;
 
-/// Up to `count` lit lamps of the given layers, the most important first. Chunks are searched best
-/// first, so the cost hardly depends on how many lamps there are elsewhere.
+/// Up to `count` lit lamps of the given layers and audiences, the most important first. Chunks are
+/// searched best first, so the cost hardly depends on how many lamps there are elsewhere.
 pub(super) fn most_important(
     store: &LampStore,
     layers: &[&Layer],
     viewers: &Viewers,
-    count: usize,
+    (count, audiences): (usize, u32),
     chosen_before: impl Fn(Slot) -> bool,
 ) -> Vec<Slot> {
     let views: Vec<_> = viewers.iter().collect();
-    if count == 0 || views.is_empty() || !store.board.any_on() {
+    if count == 0 || audiences == 0 || views.is_empty() || !store.board.any_on() {
         return Vec::new();
     }
     // The square root keeps one floodlight far away from beating the lamps at the player's feet.
@@ -45,7 +45,7 @@ pub(super) fn most_important(
         let (key, chunk) = chunks[index];
         for &slot in &chunk.slots {
             let lamp = store.record(slot);
-            if !key.is_home_of(&lamp) {
+            if !key.is_home_of(&lamp) || audiences >> lamp.audience() & 1 == 0 {
                 continue;
             }
             let candela = store.candela(&lamp).max_element();

@@ -159,9 +159,8 @@ fn assign(
         // One more than the budget shows whether any lamp goes without.
         let count = if budget == 0 { 0 } else { budget.saturating_add(1) };
         let is_member = |slot| pool.members.contains_key(&slot);
-        let mut wanted =
-            most_important(&store, &[&store.fixed, &store.moving], &viewers, count, is_member);
-        wanted.retain(|&slot| audiences >> store.record(slot).audience() & 1 == 1);
+        let layers = [&store.fixed, &store.moving];
+        let wanted = most_important(&store, &layers, &viewers, (count, audiences), is_member);
         for light in pool.follow(&wanted, budget, step, &store) {
             commands.entity(light).try_despawn();
         }

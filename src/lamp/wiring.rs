@@ -36,6 +36,7 @@ pub(super) fn wire(
     )>,
     adopted: Query<Entity, Changed<ChildOf>>,
     (mut unswitched, mut orphaned): (RemovedComponents<Switch>, RemovedComponents<ChildOf>),
+    mut enabled: RemovedComponents<Disabled>,
     unswitched_wirings: Query<Option<&Wiring>, Without<Switch>>,
     (parents, children, transforms): (Query<&ChildOf>, Query<&Children>, TransformHelper),
     mut store: ResMut<LampStore>,
@@ -44,7 +45,8 @@ pub(super) fn wire(
     let changed: Vec<_> = switches.p0().iter().collect();
     let (mut switches, mut stack, mut inherited) =
         (switches.p1(), Vec::new(), EntityHashMap::new());
-    for top in changed.into_iter().chain(&adopted).chain(unswitched.read()).chain(orphaned.read()) {
+    let moved = adopted.iter().chain(orphaned.read()).chain(enabled.read());
+    for top in changed.into_iter().chain(unswitched.read()).chain(moved) {
         let owner = parents.iter_ancestors(top).find_map(|above| switches.get(above).ok());
         stack.push((top, owner.and_then(|(_, wiring, _)| wiring.channel)));
         while let Some((entity, above)) = stack.pop() {

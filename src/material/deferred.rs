@@ -47,7 +47,10 @@ pub(super) fn plugin(app: &mut App) {
         .init_gpu_resource::<Cache>()
         .add_systems(
             Render,
-            prepare.before(prepare_deferred_lighting_pipelines).in_set(RenderSystems::Prepare),
+            prepare
+                .before(prepare_deferred_lighting_pipelines)
+                .before(RenderSystems::PrepareBindGroups)
+                .in_set(RenderSystems::Prepare),
         )
         .add_systems(Core3d, light.before(deferred_lighting).in_set(Core3dSystems::MainPass));
 }

@@ -50,8 +50,8 @@ fn follow<M: Material>(emissive: fn(&M) -> LinearRgba) -> impl System<In = (), O
                 };
                 let is_off =
                     wiring.channel.is_some_and(|it| store.board.gain(it.address) == Vec3::ZERO);
-                let switched =
-                    old.filter(|_| is_off && !wiring.is_own).map_or(glow, |old| old.switched);
+                let may_flash = is_off && !wiring.is_own && glow != Vec3::ZERO;
+                let switched = old.filter(|_| may_flash).map_or(glow, |old| old.switched);
                 let channel = wiring.channel.filter(|_| glow == switched && glow != Vec3::ZERO);
                 let new = Emission { channel, switched };
                 if old != Some(&new) {

@@ -19,7 +19,8 @@ use crate::tables::{self, Binding, GpuTables, Resize, Sizes};
 /// The material `M`, with the lamp tables at bindings 996 to 999 of its own group.
 ///
 /// [`WithLampsPlugin`](super::WithLampsPlugin) registers it, and draws meshlets with it. Use it
-/// yourself for a material that wants the lamps in its prepass too, as in a vertex shader.
+/// yourself for a material that wants the lamps in its prepass too, as in a vertex shader. It cannot
+/// do without the tables, so its textures must leave room for three more.
 pub type WithLamps<M> = ExtendedMaterial<M, LampBindings>;
 
 /// What a meshlet's `StandardMaterial` is drawn as.

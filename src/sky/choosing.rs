@@ -13,7 +13,7 @@ pub(super) enum Chosen {
     Adopted(DirectionalLight),
 }
 
-/// On a light that a scene has brought into a game with a sun of its own. It is put out.
+/// On a light that a scene has brought into a world that has a sun already. It is put out.
 #[derive(Component)]
 pub(super) struct SecondSun;
 
@@ -32,7 +32,8 @@ pub(super) fn choose(
     (parents, visibilities): (Query<&ChildOf>, Query<&Visibility>),
     scenes: Query<(), With<WorldAssetRoot>>,
 ) {
-    let is_in_scene = |light| parents.iter_ancestors(light).any(|above| scenes.contains(above));
+    let scene_of = |light| parents.iter_ancestors(light).find(|&above| scenes.contains(above));
+    let is_in_scene = |light| scene_of(light).is_some();
     // Bevy has yet to work this out for the frame.
     let is_visible = |light| {
         let own = visibilities.iter_many([light].into_iter().chain(parents.iter_ancestors(light)));
@@ -56,7 +57,8 @@ pub(super) fn choose(
             ))
         });
     let sun = marked.map(|it| it.0).or_else(|| candidates.max().map(|it| it.2));
-    let is_games_own = sun.is_some_and(|sun| !is_in_scene(sun));
+    let is_second =
+        |light| is_in_scene(light) && sun.is_some_and(|sun| scene_of(sun) != scene_of(light));
 
     let mut has_sun = sun.is_some();
     for (entity, mut light, chosen, layers, (is_sun, _, is_second_sun)) in &mut lights {
@@ -76,9 +78,9 @@ pub(super) fn choose(
             None if sun == Some(entity) && !is_sun => {
                 commands.insert((Sun::default(), Chosen::Adopted(*light))).remove::<SecondSun>();
                 // A glTF file cannot say that its light casts shadows.
-                light.shadow_maps_enabled |= !is_games_own;
+                light.shadow_maps_enabled |= is_in_scene(entity);
             }
-            None if is_games_own && !is_sun && is_in_scene(entity) => {
+            None if !is_sun && is_second(entity) => {
                 commands.insert_if(SecondSun, || !is_second_sun);
             }
             None if is_second_sun => _ = commands.remove::<SecondSun>(),

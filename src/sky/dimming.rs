@@ -2,7 +2,7 @@
 //! irradiance volumes, lightmaps, skyboxes and fog.
 
 use bevy::{
-    camera::Exposure,
+    camera::{Exposure, visibility::RenderLayers},
     ecs::{component::Mutable, query::QueryFilter},
     light::{AtmosphereEnvironmentMapLight, IrradianceVolume, Skybox, VolumetricFog},
     prelude::*,
@@ -10,6 +10,7 @@ use bevy::{
 
 use super::{Look, SkyLight, Sun, choosing::SecondSun, luminance};
 use crate::{
+    cameras::WorldCameras,
     engine::{BeforeExtraction, Overlay},
     problem::LastGood,
     schedule::LamplighterSystems,
@@ -74,28 +75,34 @@ where
     C: Component<Mutability = Mutable> + Clone,
     F: QueryFilter + 'static,
 {
-    let system = move |mut components: Query<(Entity, &mut C), (F, Without<Undimmed>)>,
-                       mut overlay: ResMut<Overlay<C>>,
-                       sky: Res<SkyLight>| {
-        for (entity, component) in components.iter_mut().filter(|_| sky.dimming() < 1.0) {
-            change(overlay.edit(entity, component), &sky);
-        }
-    };
+    let system =
+        move |mut components: Query<(Entity, &mut C, Has<Camera3d>), (F, Without<Undimmed>)>,
+              mut overlay: ResMut<Overlay<C>>,
+              (sky, world_cameras): (Res<SkyLight>, Res<WorldCameras>)| {
+            for (entity, component, is_camera) in
+                components.iter_mut().filter(|_| sky.dimming() < 1.0)
+            {
+                // Night does not fall on a preview.
+                if !is_camera || world_cameras.contains(entity) {
+                    change(overlay.edit(entity, component), &sky);
+                }
+            }
+        };
     app.add_plugins(Overlay::<C>::plugin)
         .add_systems(BeforeExtraction, system.in_set(LamplighterSystems::Dim));
 }
 
 fn directional_lights(
     mut lights: Query<
-        (Entity, &mut DirectionalLight, Has<SecondSun>),
+        (Entity, &mut DirectionalLight, Option<&RenderLayers>, Has<SecondSun>),
         (Without<Sun>, Without<Undimmed>),
     >,
     mut overlay: ResMut<Overlay<DirectionalLight>>,
-    sky: Res<SkyLight>,
+    (sky, world_cameras): (Res<SkyLight>, Res<WorldCameras>),
 ) {
-    for (entity, light, is_second_sun) in &mut lights {
+    for (entity, light, layers, is_second_sun) in &mut lights {
         let share = if is_second_sun { 0.0 } else { sky.dimming() };
-        if share < 1.0 {
+        if share < 1.0 && layers.unwrap_or_default().intersects(world_cameras.layers()) {
             overlay.edit(entity, light).illuminance *= share;
         }
     }

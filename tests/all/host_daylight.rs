@@ -93,9 +93,10 @@ fn a_scene_that_brings_a_light_leaves_the_world_with_one_sun_and_its_shadows() {
             Transform::IDENTITY.looking_to(Vec3::NEG_Y, Vec3::Z),
         ));
         let scene = studio.world_mut().add_asset(WorldAsset::new(scene));
-        studio.spawn(WorldAssetRoot(scene));
+        // Two tiles of one level.
+        (0..2).for_each(|_| _ = studio.spawn(WorldAssetRoot(scene.clone())));
         assert_alike(&studio.picture(), &before, 45.0, "scenes-sun");
-        assert_eq!(count::<DirectionalLight>(&mut studio), 1 + usize::from(has_sun));
+        assert_eq!(count::<DirectionalLight>(&mut studio), 2 + usize::from(has_sun));
     }
 }
 

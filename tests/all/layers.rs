@@ -65,6 +65,20 @@ fn a_preview_gets_no_sun_sky_or_shadow_mapped_lamp() {
 }
 
 #[test]
+fn night_does_not_fall_on_a_previews_own_lights() {
+    let mut studio = with_preview(Studio::outdoors(), Way::Standard);
+    let mut previews =
+        studio.world_mut().query_filtered::<Entity, (With<Camera>, With<RenderLayers>)>();
+    let camera = previews.single(studio.world()).unwrap();
+    studio.entity(camera).insert(AmbientLight { brightness: 200.0, ..default() });
+    studio.spawn((DirectionalLight { illuminance: 900.0, ..default() }, PREVIEW));
+    let night = preview(&studio.picture());
+    studio.set_hour(12.0);
+    assert!(brightness(&night) > 0.1);
+    assert_alike(&night, &preview(&studio.picture()), 50.0, "preview-at-night");
+}
+
+#[test]
 fn a_lamp_with_no_layers_lights_first_person_arms_and_its_halo_is_drawn_once() {
     let mut studio = Studio::outdoors();
     studio.look(Vec3::ZERO, Vec3::NEG_Z);

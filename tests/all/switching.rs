@@ -240,6 +240,21 @@ fn a_sets_own_switch_works_even_a_group_that_is_always_on() {
 }
 
 #[test]
+fn what_was_disabled_while_the_switch_above_changed_follows_it_again() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut app = server();
+    let root = app.world_mut().spawn(Switch::ON).id();
+    let set = LampSet::default().with(Lamp::street(), default(), [default()]);
+    let set = app.world_mut().spawn((set, ChildOf(root))).id();
+    assert!(is_lit(&mut app, 12.0));
+    app.world_mut().entity_mut(set).insert(Disabled);
+    app.world_mut().entity_mut(root).insert(Switch::OFF);
+    step(&mut app, 0.0);
+    app.world_mut().entity_mut(set).remove::<Disabled>();
+    assert!(!is_lit(&mut app, 0.0));
+}
+
+#[test]
 fn of_nested_roots_the_nearest_works_a_light_that_became_a_lamp() {
     for (outer, inner, expected) in
         [(Switch::OFF, Switch::ON, true), (Switch::ON, Switch::OFF, false)]

@@ -8,7 +8,7 @@ use crate::{
     clock::{Daylight, WorldClock},
     lamp::{
         Lamp, LampOverride, LampStore,
-        record::{Record, Slot},
+        record::{FRAME_TEXELS, Record, Slot},
         store::Motion,
     },
     noise::random,
@@ -191,6 +191,6 @@ proptest! {
             store.remove(slot, cover, motion);
         }
         store.flush(&[]).unwrap();
-        prop_assert_eq!((store.records.table.len(), store.words.len()), (4, 1));
+        prop_assert_eq!((store.records.table.len(), store.words.len()), (FRAME_TEXELS, 1));
     }
 }

@@ -135,8 +135,9 @@ impl Plan {
         viewers: &Viewers,
         count: usize,
     ) {
-        let chosen =
-            most_important(store, &[&store.moving], viewers, count, |s| self.moving.contains(&s));
+        let chosen = most_important(store, &[&store.moving], viewers, (count, u32::MAX), |s| {
+            self.moving.contains(&s)
+        });
         // A lamp that has come to rest keeps its tile until it is traced as a fixed one.
         for slot in self.moving.drain() {
             if store

@@ -32,7 +32,7 @@ pub struct Bench {
     /// What to time
     #[arg(long, value_enum, ignore_case = true, default_value = "game")]
     suite: Suite,
-    /// The fixed lamps [default: 100 to 100,000 in the game, and to 1,000,000 in the city]
+    /// The fixed lamps [default: 200 to 20,000 in the game, and 100 to 1,000,000 in the city]
     #[arg(long, value_name = "N", value_parser = count(1, city::MOST_LAMPS))]
     lamps: Option<u64>,
     /// The city's cars [default: one for ten lamps]
@@ -109,8 +109,7 @@ impl Bench {
         let mut cases = Vec::new();
         for &view in &views {
             if self.runs(Suite::Game) {
-                let sizes =
-                    self.lamps.map_or(vec![100, 2000, 10_000, 100_000], |lamps| vec![lamps]);
+                let sizes = self.lamps.map_or(vec![200, 2000, 20_000], |lamps| vec![lamps]);
                 let game = |lamps| Case { cars: 0, ..case(Layout::Game, lamps, view, 0.0) };
                 cases.extend(sizes.into_iter().map(game));
             }
