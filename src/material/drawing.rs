@@ -17,8 +17,8 @@ use bevy::{
     pbr::{
         DrawMesh, MATERIAL_BIND_GROUP_INDEX, MainPassAlphaMaskDrawFunction,
         MainPassOpaqueDrawFunction, MainPassTransmissiveDrawFunction,
-        MainPassTransparentDrawFunction, RenderMaterialInstances, SetMaterialBindGroup,
-        SetMeshBindGroup, SetMeshViewBindGroup, SetMeshViewBindingArrayBindGroup, Transmissive3d,
+        MainPassTransparentDrawFunction, SetMaterialBindGroup, SetMeshBindGroup,
+        SetMeshViewBindGroup, SetMeshViewBindingArrayBindGroup, Transmissive3d,
     },
     platform::collections::HashMap,
     prelude::*,
@@ -139,7 +139,6 @@ struct SetMaterialAndTables;
 impl<P: CachedRenderPipelinePhaseItem> RenderCommand<P> for SetMaterialAndTables {
     type Param = (
         <SetMaterial as RenderCommand<P>>::Param,
-        SRes<RenderMaterialInstances>,
         SRes<PipelineCache>,
         Option<SRes<GpuTables>>,
         Option<SRes<MergedGroups>>,
@@ -152,7 +151,7 @@ impl<P: CachedRenderPipelinePhaseItem> RenderCommand<P> for SetMaterialAndTables
         item: &P,
         _: ROQueryItem<'w, '_, ()>,
         _: Option<()>,
-        (own, instances, cache, tables, merged, fell_back): SystemParamItem<'w, '_, Self::Param>,
+        (own, cache, tables, merged, fell_back): SystemParamItem<'w, '_, Self::Param>,
         pass: &mut TrackedRenderPass<'w>,
     ) -> RenderCommandResult {
         let (Some(tables), Some(merged)) = (tables, merged) else {
@@ -163,6 +162,7 @@ impl<P: CachedRenderPipelinePhaseItem> RenderCommand<P> for SetMaterialAndTables
         } else if tables.binding.has_spare_group {
             pass.set_bind_group(SPARE_GROUP, &tables.into_inner().group, &[]);
         } else {
+            let (_, instances, _) = own;
             let material = instances.instances.get(&item.main_entity());
             let group = material.and_then(|it| merged.into_inner().groups.get(&it.asset_id));
             let Some(group) = group.and_then(|group| group.merged.as_ref()) else {

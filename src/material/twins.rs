@@ -168,6 +168,21 @@ impl Requeue<'_> {
     }
 }
 
+type Reassigned<M> = (
+    With<MeshMaterial3d<M>>,
+    Or<(
+        Changed<ViewVisibility>,
+        Changed<MeshMaterial3d<M>>,
+        Changed<Opted>,
+        Changed<Emission>,
+        Added<Lightmap>,
+        Added<Undimmed>,
+    )>,
+);
+
+/// Goes by archetype, so that a game's ordinary meshes are never visited.
+type MayHaveTwin = Or<(With<Opted>, With<Emission>, With<Lightmap>, Without<Mesh3d>)>;
+
 /// Points each mesh at its twin. Bevy points it at its own material whenever that or its
 /// visibility changes.
 fn assign<M: Material>(
@@ -175,22 +190,10 @@ fn assign<M: Material>(
     mut instances: ResMut<RenderMaterialInstances>,
     mut requeue: Requeue,
     mut replaced: ResMut<Replaced>,
-    changed: Extract<
-        Query<
-            Entity,
-            (
-                With<MeshMaterial3d<M>>,
-                Or<(
-                    Changed<ViewVisibility>,
-                    Changed<MeshMaterial3d<M>>,
-                    Changed<Opted>,
-                    Changed<Emission>,
-                    Added<Lightmap>,
-                    Added<Undimmed>,
-                )>,
-            ),
-        >,
-    >,
+    (changed, changed_special): (
+        Extract<Query<Entity, Reassigned<M>>>,
+        Extract<Query<Entity, (Reassigned<M>, MayHaveTwin)>>,
+    ),
     mut removed: Extract<(
         RemovedComponents<MeshMaterial3d<M>>,
         RemovedComponents<Opted>,
@@ -209,7 +212,11 @@ fn assign<M: Material>(
     let (materials, opted, lightmaps, undimmed) = &mut *removed;
     let removed =
         materials.read().chain(opted.read()).chain(lightmaps.read()).chain(undimmed.read());
-    for mesh in changed.iter().chain(removed) {
+    let changed: Vec<_> = match twins.must_merge {
+        true => changed.iter().collect(),
+        false => changed_special.iter().collect(),
+    };
+    for mesh in changed.into_iter().chain(removed) {
         let Ok((material, opted, emission, (is_drawn, is_plain_mesh, has_lightmap, is_undimmed))) =
             meshes.get(mesh)
         else {

@@ -1,7 +1,7 @@
 //! What taking over a game's materials costs the CPU, where there is no lamp.
 
 use anyhow::Result;
-use bevy::prelude::*;
+use bevy::{prelude::*, render::view::NoIndirectDrawing};
 use bevy_lamplighter::{material::LampMaterialPlugin, prelude::*};
 
 use super::{
@@ -15,9 +15,16 @@ const MESHES: usize = 50_000;
 const MATERIALS: usize = 1000;
 const ROUNDS: u32 = 120;
 
-/// The camera turns, so that in each frame hundreds of meshes come into view.
+/// Without bindless materials, indirect drawing costs Bevy so much that it would hide our share.
 pub fn run() -> Result<String> {
-    let mut games = [game(true)?, game(false)?];
+    let title = format!("CPU time with {MESHES} meshes and {MATERIALS} materials");
+    let rows = [row("indirect drawing", true)?, row("direct drawing", false)?];
+    Ok(table(&[&title, "with our materials", "without"], rows))
+}
+
+/// The camera turns, so that in each frame hundreds of meshes come into view.
+fn row(name: &str, is_indirect: bool) -> Result<Vec<String>> {
+    let mut games = [game(true, is_indirect)?, game(false, is_indirect)?];
     let mut times = [Vec::new(), Vec::new()];
     for frame in 0..ROUNDS {
         // Each goes first as often as the other.
@@ -29,15 +36,14 @@ pub fn run() -> Result<String> {
     }
     let [ours, bevys] = times.map(median);
     let more = format!("{} ({:+.1}%)", ms(ours), 100.0 * (ours / bevys - 1.0));
-    let row = vec![format!("{MESHES} meshes, {MATERIALS} materials, no lamps"), more, ms(bevys)];
-    Ok(table(&["CPU time of a whole frame", "with our materials", "without"], [row]))
+    Ok(vec![name.into(), more, ms(bevys)])
 }
 
 fn view(frame: u32) -> Transform {
     Transform::from_xyz(0.0, 30.0, 0.0).with_rotation(Quat::from_rotation_y(0.03 * frame as f32))
 }
 
-fn game(with_materials: bool) -> Result<(Headless, Entity)> {
+fn game(with_materials: bool, is_indirect: bool) -> Result<(Headless, Entity)> {
     let plugins = LamplighterPlugins.build();
     let mut app =
         new_app(if with_materials { plugins } else { plugins.disable::<LampMaterialPlugin>() });
@@ -55,6 +61,9 @@ fn game(with_materials: bool) -> Result<(Headless, Entity)> {
     }
     let canvas = new_canvas(world, uvec2(160, 90));
     let camera = world.spawn((Camera3d::default(), canvas, view(0))).id();
+    if !is_indirect {
+        world.entity_mut(camera).insert(NoIndirectDrawing);
+    }
     let mut app = Headless::new(app);
     app.settle(render::is_ready)?;
     Ok((app, camera))
