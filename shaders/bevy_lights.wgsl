@@ -48,11 +48,15 @@ fn front_of(in: PbrInput) -> lighting::LightingInput {
     return input;
 }
 
+// The specular reflectance of its base layer, seen head-on.
+fn head_on_of(input: lighting::LightingInput) -> vec3<f32> {
+    return mix(input.F0_dielectric, input.F0_metallic, input.metallic);
+}
+
 // Its base layer, as our own take it.
 fn surface_of(input: lighting::LightingInput) -> Surface {
     let base = input.layers[0];
-    let head_on = mix(input.F0_dielectric, input.F0_metallic, input.metallic);
-    return surface_with_response(input.P, base.N, input.V, input.diffuse_color, head_on, base.perceptual_roughness, input.F_ab);
+    return surface_with_response(input.P, base.N, input.V, input.diffuse_color, head_on_of(input), base.perceptual_roughness, input.F_ab);
 }
 
 // The far side of a surface that lets diffuse light through: matte, and seen head-on.

@@ -12,7 +12,7 @@
     pbr_types::PbrInput,
 }
 #import bevy_lamplighter::{
-    bevy_lights::{cluster_of, clustered_luminance, front_of, surface_of, view_depth},
+    bevy_lights::{cluster_of, clustered_luminance, front_of, head_on_of, surface_of, view_depth},
     lamps::luminance_beside,
     sun_shadow::sun_visibility,
     surface::reflected,
@@ -26,7 +26,7 @@ fn lean_luminance(in: PbrInput) -> vec3<f32> {
     var input = front_of(in);
     let surface = surface_of(input);
 
-    let head_on = mix(input.F0_dielectric, input.F0_metallic, input.metallic);
+    let head_on = head_on_of(input);
     var sum = ambient_light(
         in.world_position, in.N, in.V, surface.facing, input.diffuse_color, head_on, in.material.perceptual_roughness, in.diffuse_occlusion);
 #ifdef ENVIRONMENT_MAP

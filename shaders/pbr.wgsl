@@ -71,9 +71,10 @@ fn lamps_for_stand_ins(in: PbrInput) -> vec3<f32> {
 #endif
 
 #ifdef STANDARD_MATERIAL_DIFFUSE_TRANSMISSION
-    var behind = layered_luminance(back_of(in));
+    let back = back_of(in);
+    var behind = layered_luminance(back);
 #ifndef NO_STAND_INS
-    behind -= clustered_luminance(in, back_of(in), true);
+    behind -= clustered_luminance(in, back, true);
 #endif
     sum += behind * attenuation(in);
 #endif
