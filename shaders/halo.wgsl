@@ -1,12 +1,13 @@
 // Halos around lamps, and beams in haze. Each lamp has one triangle for each, placed here from its
 // record. A halo never shrinks below a few pixels, so distant lamps are steady points of light.
-// Nothing here branches on a uniform; `lit_levels` in tables.wgsl says why.
+// Nothing here branches on a uniform; `start_search` in index.wgsl says why.
 
 #import bevy_pbr::{mesh_functions::get_tag, mesh_view_bindings::view}
 #import bevy_lamplighter::{
-    constants::FRAME_TEXELS,
+    index::{Lamp, load_lamp},
     lamps::beam_share,
-    tables::{Lamp, frame, load_lamp},
+    layouts::unpack_HaloList,
+    tables::{frame, word},
 }
 #ifdef DISTANCE_FOG
 #import bevy_pbr::{fog as falloffs, mesh_view_bindings::fog, mesh_view_types as types}
@@ -22,7 +23,7 @@ const SMALLEST_PIXELS: f32 = 2.6;
 
 struct Vertex {
     @builtin(instance_index) instance: u32,
-    // The lamp within this mesh, the corner of the triangle, and 1 for a beam.
+    // The lamp within the list, the corner of the triangle, and 1 for a beam.
     @location(0) role: vec3<f32>,
 }
 
@@ -32,10 +33,6 @@ struct Varyings {
     @location(1) color: vec3<f32>,
     // For a halo, the offset from its centre. For a beam, across and along it. z is 1 for a beam.
     @location(2) place: vec3<f32>,
-}
-
-fn is_in(directory: vec4<u32>, slot: u32) -> bool {
-    return slot - directory.x < directory.y;
 }
 
 fn halo(lamp: Lamp, light: vec3<f32>, to_eye: vec3<f32>, corner: f32) -> Varyings {
@@ -78,8 +75,10 @@ fn beam(lamp: Lamp, light: vec3<f32>, to_eye: vec3<f32>, corner: f32) -> Varying
 
 @vertex
 fn vertex(in: Vertex) -> Varyings {
-    let slot = get_tag(in.instance) + 2u * u32(in.role.x);
-    let lamp = load_lamp(min(slot, frame().records_end));
+    let address = get_tag(in.instance);
+    let list = unpack_HaloList(vec4(word(address)));
+    let nth = u32(in.role.x) + 1u;
+    let lamp = load_lamp(word(address + min(nth, list.count)), list.carrier, frame());
     let light = lamp.candela * frame().lamp_gain * view.exposure;
     let orthographic = view.clip_from_view[3][3];
     let to_eye = normalize(mix(view.world_position - lamp.position, view.world_from_view[2].xyz, orthographic));
@@ -91,8 +90,7 @@ fn vertex(in: Vertex) -> Varyings {
         out = beam(lamp, light, to_eye, in.role.y);
     }
     out.position = view.clip_from_world * vec4(out.world_position, 1.0);
-    let is_lamp = slot >= FRAME_TEXELS && slot < frame().records_end && !is_in(frame().fixed, slot) && !is_in(frame().moving, slot);
-    if !(is_lamp && lamp.has_halo && any(light > vec3(0.0)) && any(out.color > vec3(1e-4))) {
+    if !(nth <= list.count && lamp.has_halo && any(light > vec3(0.0)) && any(out.color > vec3(1e-4))) {
         out.position = vec4(2.0, 2.0, 2.0, 1.0);
     }
     return out;

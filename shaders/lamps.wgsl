@@ -4,43 +4,14 @@
 #define_import_path bevy_lamplighter::lamps
 
 #import bevy_lamplighter::{
-    constants::{ADDRESS_SHIFT, GRAIN, SIZE_SHIFT, ZOOM_STEPS},
+    index::{Lamp, go_on, lists_of, load_lamp, next_slot, start_search},
+    shadow::lamp_visibility,
     surface::{Surface, reflected},
-    tables::{Lamp, bytes, field, frame, lists_at, lit_levels, next_lamp, shadow_word},
+    tables::frame,
 }
-
-// How much of a lamp a surface sees past the blockers, from the tile that `shadow/tile.rs` traced.
-fn lamp_visibility(lamp: Lamp, to_lamp: vec3<f32>, distance: f32, normal: vec3<f32>) -> f32 {
-    let index = lamp.slot >> 1u;
-    let tile = select(0u, shadow_word(frame().shadows.x + min(index, frame().shadows.y)), index < frame().shadows.y);
-    if tile == 0u {
-        return 1.0;
-    }
-    let size = f32(i32(1u << ((tile >> SIZE_SHIFT) & 7u)));
-    let half_span = field(tile, 0u, (1u << SIZE_SHIFT) - 1u) * (0.5 / f32(ZOOM_STEPS)) * size;
-
-    // Looking up a point off the surface keeps it from shadowing itself, and lifts the ray over
-    // the foot of a wall. A texel spans about one over `half_span` radians, and up to twice that.
-    let texel = distance / half_span;
-    let ray = normal * min(texel * 1.9, 0.4 * distance) - to_lamp;
-
-    let axis = select(lamp.direction, vec3(0.0, -1.0, 0.0), lamp.edge > 1.5);
-    let side = select(-1.0, 1.0, axis.y > 0.0);
-    let shear = (axis.x * ray.x + axis.z * ray.z) / (side + axis.y) + ray.y;
-    let local = vec3(ray.x - side * axis.x * shear, side * ray.z - axis.z * shear, dot(axis, ray));
-    var flat = local.xy / (abs(local.x) + abs(local.y) + abs(local.z) + 1e-9);
-    flat = select(flat, (1.0 - abs(flat.yx)) * select(vec2(1.0), vec2(-1.0), flat < vec2(0.0)), local.z < 0.0);
-
-    let at = clamp(flat * half_span + 0.5 * size, vec2(0.0), vec2(size - 0.001));
-    let cell = floor(at);
-    let reaches = bytes(shadow_word((tile >> ADDRESS_SHIFT) * GRAIN + u32(i32(cell.y * size + cell.x))));
-    // Erring to the dark side closes the bright seam behind a wall that the lamp sees at a slant.
-    // On the wall itself it would only deepen the teeth along its foot.
-    let depth = (length(ray) + 0.35 * texel * abs(normal.y)) * sqrt(lamp.inverse_range_squared) * 255.0;
-    let open = saturate(reaches + 2.0 - min(depth, 256.0));
-    let rows = mix(open.xz, open.yw, at.x - cell.x);
-    return mix(rows.x, rows.y, at.y - cell.y);
-}
+#ifdef LAMPS_LAYERED
+#import bevy_lamplighter::lobes::{Layers, reflected_by_layers}
+#endif
 
 // The share of a lamp's light that leaves it against `to_lamp`, a unit vector.
 fn beam_share(lamp: Lamp, to_lamp: vec3<f32>) -> f32 {
@@ -50,79 +21,102 @@ fn beam_share(lamp: Lamp, to_lamp: vec3<f32>) -> f32 {
     return inside * inside;
 }
 
-struct Arrival {
-    // The unit vector towards the lamp.
-    direction: vec3<f32>,
-    // On a surface that faces the lamp, before the adaptation gain.
-    lux: vec3<f32>,
+// The inverse square law, with Karis's window to the range ("Real Shading in Unreal Engine 4").
+fn attenuation(lamp: Lamp, distance_squared: f32, inverse_distance: f32) -> f32 {
+    let reach = distance_squared * lamp.inverse_range_squared;
+    let window = saturate(1.0 - reach * reach) * inverse_distance;
+    return window * window;
 }
 
-// The inverse square law, with Karis's window to the range ("Real Shading in Unreal Engine 4").
-fn arrival(lamp: Lamp, position: vec3<f32>, normal: vec3<f32>) -> Arrival {
-    let to_lamp = lamp.position - position;
-    let squared = max(dot(to_lamp, to_lamp), 1e-4);
-    let inverse = inverseSqrt(squared);
-    let reach = squared * lamp.inverse_range_squared;
-    let window = saturate(1.0 - reach * reach) * inverse;
-    var share = window * window * beam_share(lamp, to_lamp * inverse);
-#ifndef NO_LAMP_SHADOWS
-    if share > 0.0 {
-        share *= lamp_visibility(lamp, to_lamp, squared * inverse, normal);
-    }
+struct Receiver {
+    surface: Surface,
+    // Whether the shader adds Bevy's lights too, among which are the lamps' shadow-mapped shares.
+    has_bevy_lights: bool,
+#ifdef LAMPS_LAYERED
+    // These then reflect the light, in place of the surface.
+    has_layers: bool,
+    layers: Layers,
 #endif
-    return Arrival(to_lamp * inverse, lamp.candela * share);
+}
+
+struct LampLight {
+    // The lux on the surface, and the cd/m² that it reflects towards the eye.
+    illuminance: vec3<f32>,
+    luminance: vec3<f32>,
+    // How many lamps are listed for the point, and how many of those reach it.
+    listed: f32,
+    reaching: f32,
+}
+
+// The one loop over a point's lamps. A caller pays only for the results that it reads.
+fn gather(receiver: Receiver) -> LampLight {
+    let values = frame();
+    let position = receiver.surface.position;
+    let normal = receiver.surface.normal;
+    var sum: LampLight;
+    for (var search = start_search(position, values); search.levels != 0u; search = go_on(search, position, values)) {
+        var lists = lists_of(search);
+        while lists.x != 0u {
+            let lamp = load_lamp(next_slot(&lists), search.carrier, values);
+            let to_lamp = lamp.position - position;
+            let squared = max(dot(to_lamp, to_lamp), 1e-4);
+            let inverse = inverseSqrt(squared);
+            let l = to_lamp * inverse;
+            var share = attenuation(lamp, squared, inverse) * beam_share(lamp, l);
+#ifndef NO_LAMP_SHADOWS
+            if share > 0.0 {
+                share *= lamp_visibility(lamp, to_lamp, squared * inverse, normal, values);
+            }
+#endif
+            let lux = lamp.candela * share;
+
+            var surface = receiver.surface;
+            surface.diffuse *= lamp.diffuse;
+            var reflectance = reflected(surface, l);
+#ifdef LAMPS_LAYERED
+            if receiver.has_layers {
+                reflectance = reflected_by_layers(receiver.layers, l, lamp.diffuse);
+            }
+#endif
+            sum.illuminance += lux * saturate(dot(normal, l));
+            sum.luminance += lux * select(1.0, 1.0 - lamp.shadow_mapped, receiver.has_bevy_lights) * reflectance;
+            sum.listed += 1.0;
+            sum.reaching += f32(any(lux > vec3(0.0)));
+        }
+    }
+    sum.illuminance *= values.lamp_gain;
+    sum.luminance *= values.lamp_gain;
+    return sum;
+}
+
+fn receiver_of(surface: Surface, has_bevy_lights: bool) -> Receiver {
+    var receiver: Receiver;
+    receiver.surface = surface;
+    receiver.has_bevy_lights = has_bevy_lights;
+    return receiver;
+}
+
+// All but the luminance, for a point with this unit normal.
+fn gather_at(position: vec3<f32>, normal: vec3<f32>) -> LampLight {
+    var surface: Surface;
+    surface.position = position;
+    surface.normal = normal;
+    return gather(receiver_of(surface, false));
 }
 
 // The lux that the lamps put on a surface with this unit normal.
 fn lamp_illuminance(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
-    var sum = vec3(0.0);
-    for (var levels = lit_levels(position); levels != 0u; levels >>= 4u) {
-        var lists = lists_at(position, levels);
-        while lists.x != 0u {
-            let light = arrival(next_lamp(&lists), position, normal);
-            sum += light.lux * saturate(dot(normal, light.direction));
-        }
-    }
-    return sum * frame().lamp_gain;
+    return gather_at(position, normal).illuminance;
 }
 
 // The cd/m² that a surface reflects of the lamps towards the eye.
 fn lamp_luminance(surface: Surface) -> vec3<f32> {
-    return luminance_beside(surface, false);
-}
-
-// The same. A shader that adds Bevy's lights leaves out what the lamps have lent to those.
-fn luminance_beside(surface: Surface, bevy_lights: bool) -> vec3<f32> {
-    var sum = vec3(0.0);
-    for (var levels = lit_levels(surface.position); levels != 0u; levels >>= 4u) {
-        var lists = lists_at(surface.position, levels);
-        while lists.x != 0u {
-            let lamp = next_lamp(&lists);
-            let light = arrival(lamp, surface.position, surface.normal);
-            var lit = surface;
-            lit.diffuse *= lamp.diffuse;
-            sum += light.lux * select(1.0, lamp.kept, bevy_lights) * reflected(lit, light.direction);
-        }
-    }
-    return sum * frame().lamp_gain;
-}
-
-// How many lamps are listed for a point, and how many of those reach it.
-fn count_lamps(position: vec3<f32>, normal: vec3<f32>) -> vec2<f32> {
-    var counts = vec2(0.0);
-    for (var levels = lit_levels(position); levels != 0u; levels >>= 4u) {
-        var lists = lists_at(position, levels);
-        while lists.x != 0u {
-            let light = arrival(next_lamp(&lists), position, normal);
-            counts += vec2(1.0, f32(any(light.lux > vec3(0.0))));
-        }
-    }
-    return counts;
+    return gather(receiver_of(surface, false)).luminance;
 }
 
 // Black for no lamp, then blue, green, yellow and red at 2, 4, 8 and 16, and white from 32.
 fn heat_color(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
-    let count = count_lamps(position, normal).x;
+    let count = gather_at(position, normal).listed;
     let heat = select(count * 0.5, log2(max(count, 1.0)), count > 2.0);
     var color = mix(vec3(0.0), vec3(0.0, 0.1, 1.0), saturate(heat));
     color = mix(color, vec3(0.0, 0.8, 0.1), saturate(heat - 1.0));

@@ -8,8 +8,8 @@
     pbr_types,
 }
 #import bevy_lamplighter::{
-    constants::{BUCKETS, CHANNEL_MASK, VARIED_BIT},
-    lamps::{count_lamps, heat_color},
+    layouts::VARIATIONS,
+    lamps::{gather_at, heat_color},
     material_bindings::{base_color_at, emissive_sampler, emissive_texture, material, transform_uv},
     pbr::apply_pbr_lighting,
     tables::{frame, gain},
@@ -35,27 +35,28 @@ fn to_linear(display: vec3<f32>) -> vec3<f32> {
     return select(curve, display / 12.92, display <= vec3(0.04045));
 }
 
-// What the mesh's switch, and the pane's luck, multiply the emission by. The mesh's tag is the
-// address of its gain; for panes, of its bank of gains. Zero stands for no switch.
+// What the mesh's switch, and the pane's seed, multiply the emission by. The mesh's tag is its
+// channel; for panes, the first of its circuit's. Zero stands for no switch.
 fn emission_share(tag: u32, uv: vec2<f32>) -> vec3<f32> {
-    var address = tag & CHANNEL_MASK;
+    var channel = tag;
     var share = 1.0;
 #ifdef PANES
     let pane = bitcast<vec2<u32>>(vec2<i32>(floor(uv)));
-    var luck = pane.x * 0x9e3779b1u + pane.y * 0x85ebca6bu;
-    luck = (luck ^ (luck >> 15u)) * 0x7feb352du;
-    luck ^= luck >> 16u;
-    address += select(0u, luck % BUCKETS, tag >= VARIED_BIT);
-    let rank = (f32(luck >> 16u) + 0.5) / (65536.0 * material.lit_panes + 1e-6);
+    var seed = pane.x * 0x9e3779b1u + pane.y * 0x85ebca6bu;
+    seed = (seed ^ (seed >> 15u)) * 0x7feb352du;
+    seed ^= seed >> 16u;
+    channel += seed % VARIATIONS;
+    let rank = (f32(seed >> 16u) + 0.5) / (65536.0 * material.lit_panes + 1e-6);
     share = select(0.0, 1.0 - 0.7 * rank, rank < 1.0);
 #endif
-    return share * select(gain(address), vec3(1.0), tag == 0u);
+    return share * select(gain(channel, frame()), vec3(1.0), tag == 0u);
 }
 
 // Texel times weight, on display values, as a first WebGL program would have it.
 fn classic(in: pbr_types::PbrInput, glowing: f32) -> vec3<f32> {
-    let by_night = select(0.3, 1.0, count_lamps(in.world_position.xyz, in.N).y > 0.0);
-    let weight = select(0.3 + max(dot(in.N, frame().sun), 0.0), by_night, frame().sun.y < 0.0);
+    let by_night = select(0.3, 1.0, gather_at(in.world_position.xyz, in.N).reaching > 0.0);
+    let sun = vec3(frame().sun_x, frame().sun_y, frame().sun_z);
+    let weight = select(0.3 + max(dot(in.N, sun), 0.0), by_night, sun.y < 0.0);
     let display = saturate(to_display(in.material.base_color.rgb) * mix(weight, 1.0, glowing));
     return to_linear(floor(display * 255.0 + 0.502) / 255.0);
 }

@@ -1,4 +1,4 @@
-//! Sharing assets among equal things, and noticing when they change.
+//! Sharing assets among equal things, noticing when they change, and keeping WGSL modules.
 
 use std::{
     hash::Hash,
@@ -58,3 +58,12 @@ pub(crate) fn edited<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> Has
     });
     ids.collect()
 }
+
+/// Adds modules of `shaders/` that are only ever imported, and so need no handle.
+macro_rules! import_only {
+    ($app:expr, $($name:literal),+) => {$(
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"));
+        std::mem::forget($app.world_mut().add_asset::<Shader>(Shader::from_wgsl(source, $name)));
+    )+};
+}
+pub(crate) use import_only;

@@ -1,11 +1,6 @@
 //! Which cameras look at the world, rather than at something apart, such as an inventory's preview.
 
-use bevy::{
-    camera::{primitives::Frustum, visibility::RenderLayers},
-    ecs::{entity::EntityHashSet, system::SystemParam},
-    math::Vec3A,
-    prelude::*,
-};
+use bevy::{camera::visibility::RenderLayers, ecs::entity::EntityHashSet, prelude::*};
 
 /// A camera this near to another, in metres and in the cosine of their angle, shares its eye.
 const SAME_EYE: (f32, f32) = (0.25, 0.9);
@@ -29,9 +24,6 @@ impl WorldCameras {
     }
 }
 
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct FindWorldCameras;
-
 pub(crate) fn find(
     cameras: Query<(Entity, &GlobalTransform, Option<&RenderLayers>), With<Camera3d>>,
     mut found: ResMut<WorldCameras>,
@@ -51,40 +43,4 @@ pub(crate) fn find(
         }
     }
     found.set_if_neq(new);
-}
-
-/// An active 3D camera, as it is in this frame.
-pub(crate) struct Viewer {
-    pub eye: Vec3A,
-    pub frustum: Frustum,
-    pub layers: RenderLayers,
-    pub sees_world: bool,
-}
-
-#[derive(SystemParam)]
-pub(crate) struct Viewers<'w, 's> {
-    cameras: Query<'w, 's, ViewerParts, With<Camera3d>>,
-    world_cameras: Res<'w, WorldCameras>,
-}
-
-type ViewerParts = (
-    Entity,
-    &'static Camera,
-    &'static GlobalTransform,
-    &'static Projection,
-    Option<&'static RenderLayers>,
-);
-
-impl Viewers<'_, '_> {
-    pub fn iter(&self) -> impl Iterator<Item = Viewer> {
-        let active = self.cameras.iter().filter(|(_, camera, ..)| camera.is_active);
-        let viewers = active.map(|(camera, _, place, projection, layers)| Viewer {
-            eye: place.translation_vec3a(),
-            // Until Bevy has placed the lights, a camera's `Frustum` is that of the last frame.
-            frustum: projection.compute_frustum(place),
-            layers: layers.cloned().unwrap_or_default(),
-            sees_world: self.world_cameras.contains(camera),
-        });
-        viewers.filter(|viewer| viewer.eye.is_finite())
-    }
 }

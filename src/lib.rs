@@ -2,8 +2,6 @@
 
 pub mod camera;
 pub mod clock;
-pub mod lamp;
-pub mod material;
 #[cfg(feature = "panel_without_fonts")]
 pub mod panel;
 pub mod prop;
@@ -11,21 +9,61 @@ pub mod shape;
 pub mod sky;
 
 mod assets;
+mod blocker;
 mod cameras;
+mod diagnostics;
+mod effect;
 mod engine;
-mod inherited;
+mod index;
+mod inheritance;
 mod noise;
+mod packing;
 mod problem;
-mod scenery;
+mod quality;
+mod query;
 mod schedule;
-mod shaders;
+mod shadow;
+mod switch;
 mod tables;
+mod viewers;
+
+// These two show their own folder, and also what is built on it. That is said here, so that the
+// folders' imports go one way. Types that can be saved keep their `type_path` wherever they move.
+
+/// Lamps, their switches and shadows, and asking about their light.
+pub mod lamp {
+    #[path = "mod.rs"]
+    mod folder;
+
+    pub use folder::*;
+
+    pub use crate::{
+        blocker::{LampBlocker, NotLampBlocker},
+        diagnostics::LampDiagnosticsPlugin,
+        index::LampPlugin,
+        material::{SeesLamps, StandInPlugin, StandIns},
+        query::Lamps,
+        shadow::{LampShadowPlugin, LampShadows},
+        switch::{LampOverride, Rule, Switch},
+    };
+}
+
+/// The materials that have every lamp: the game's own, and the plugin's.
+pub mod material {
+    #[path = "mod.rs"]
+    mod folder;
+
+    pub use folder::*;
+
+    pub use crate::effect::{HaloPlugin, NoHalos};
+}
 
 use bevy::app::{PluginGroup, PluginGroupBuilder};
 
 /// The library whose dates and times the clock uses.
 pub use jiff;
 pub use problem::{InvalidValue, Problems};
+pub use quality::Quality;
 pub use schedule::LamplighterSystems;
 
 /// What most games need.
@@ -33,7 +71,7 @@ pub mod prelude {
     #[cfg(feature = "panel_without_fonts")]
     pub use crate::panel::{PanelPlugin, PanelSections};
     pub use crate::{
-        InvalidValue, LamplighterPlugins, LamplighterSystems, Problems,
+        InvalidValue, LamplighterPlugins, LamplighterSystems, Problems, Quality,
         camera::{Aspect, Lens, Optics, Viewpoint},
         clock::{
             Adaptation, Alarm, AlarmRang, Crossing, Daylight, HourStruck, NewDay, Pace, Phase,

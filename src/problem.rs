@@ -6,21 +6,27 @@ use bevy::prelude::*;
 
 /// A value that was refused, and what would have been accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{what} is {value}, but must be {allowed}")]
+#[error("{what} is {value}, but must be {allowed}{}", entity.map_or(String::new(), |it| format!(" (entity {it})")))]
 pub struct InvalidValue {
     what: &'static str,
     value: String,
     allowed: &'static str,
+    entity: Option<Entity>,
 }
 
 impl InvalidValue {
     pub(crate) fn new(what: &'static str, value: impl Display, allowed: &'static str) -> Self {
-        Self { what, value: value.to_string(), allowed }
+        Self { what, value: value.to_string(), allowed, entity: None }
     }
 
     /// The name of the refused value, such as `"near"`.
     pub fn what(&self) -> &'static str {
         self.what
+    }
+
+    /// The entity on which [`Problems`] first met it, if it was in a component.
+    pub fn entity(&self) -> Option<Entity> {
+        self.entity
     }
 }
 
@@ -56,6 +62,15 @@ impl Problems {
             self.0.push(problem);
         }
         None
+    }
+
+    /// The same, for a value in a component of `entity`.
+    pub(crate) fn check_on<T>(
+        &mut self,
+        entity: Entity,
+        result: Result<T, InvalidValue>,
+    ) -> Option<T> {
+        self.check(result.map_err(|problem| InvalidValue { entity: Some(entity), ..problem }))
     }
 }
 

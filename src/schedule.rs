@@ -9,8 +9,10 @@ use bevy::{
 };
 
 use crate::{
-    cameras::{self, FindWorldCameras, WorldCameras},
+    cameras::{self, WorldCameras},
     problem::Problems,
+    quality::Quality,
+    viewers::{self, Viewers},
 };
 
 /// The plugin's work, in the order that it runs. All but `Clock` and `Dim` are in `PostUpdate`, so
@@ -53,16 +55,21 @@ pub(crate) fn configure(app: &mut App) {
     if app.world().contains_resource::<Problems>() {
         return;
     }
-    app.init_resource::<WorldCameras>()
-        .add_systems(PostUpdate, cameras::find.in_set(FindWorldCameras));
+    app.register_type::<Quality>().init_resource::<Quality>();
+    app.init_resource::<WorldCameras>().init_resource::<Viewers>().add_systems(
+        PostUpdate,
+        (
+            cameras::find.after(Sky).after(TransformSystems::Propagate).before(Sun),
+            viewers::follow.after(Lens).before(Materials),
+        ),
+    );
     app.init_resource::<Problems>().configure_sets(
         PostUpdate,
         (
-            (Daylight, Build, Switches, Cameras, Sky, FindWorldCameras, Sun, Lens).chain(),
+            (Daylight, Build, Switches, Cameras, Sky, Sun, Lens).chain(),
             (Lens, Materials, Lamps, StandIns, Frusta, Index).chain(),
             Cameras.before(CameraUpdateSystems),
             Sky.before(TransformSystems::Propagate).before(AssetEventSystems),
-            FindWorldCameras.after(TransformSystems::Propagate),
             Sun.before(VisibilitySystems::VisibilityPropagate),
             Materials.after(AssetEventSystems),
             Lens.after(CameraUpdateSystems)

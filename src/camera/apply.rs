@@ -5,6 +5,7 @@
 
 use bevy::{
     camera::{ScalingMode, SubCameraView, Viewport, primitives::Frustum},
+    ecs::entity::EntityHashMap,
     math::primitives::ViewFrustum,
     prelude::*,
 };
@@ -13,16 +14,23 @@ use super::{
     Aspect, Lens, Optics,
     far_plane::{FarPlane, MarchesRays},
 };
-use crate::problem::Problems;
+use crate::{
+    engine::{self, DrawnWith},
+    problem::Problems,
+};
 
-#[derive(Component, Default)]
-#[require(FarPlane)]
-pub(super) struct Applied {
+/// What has been done to each camera with a lens.
+#[derive(Resource, Default)]
+pub(super) struct Lenses(EntityHashMap<Applied>);
+
+#[derive(Default)]
+struct Applied {
     /// The last good lens.
     lens: Lens,
     letterbox: Option<Letterbox>,
     /// Its matrix, with the far plane.
     finite: Mat4,
+    far_plane: FarPlane,
 }
 
 struct Letterbox {
@@ -48,20 +56,24 @@ impl Applied {
 }
 
 pub(super) fn accept(
-    mut lenses: Query<(&Lens, &mut Applied), Changed<Lens>>,
+    changed: Query<(Entity, &Lens), Changed<Lens>>,
+    mut lenses: ResMut<Lenses>,
     mut problems: ResMut<Problems>,
 ) {
-    for (lens, mut applied) in &mut lenses {
-        if problems.check(lens.validate()).is_some() {
+    for (entity, lens) in &changed {
+        let applied = lenses.0.entry(entity).or_default();
+        if problems.check_on(entity, lens.validate()).is_some() {
             applied.lens = *lens;
         }
     }
 }
 
 pub(super) fn letterbox(
-    mut cameras: Query<(&mut Applied, &mut Camera, &mut Projection), With<Lens>>,
+    mut lenses: ResMut<Lenses>,
+    mut cameras: Query<(&mut Camera, &mut Projection)>,
 ) {
-    for (mut applied, mut camera, mut projection) in &mut cameras {
+    for (&entity, applied) in &mut lenses.0 {
+        let Ok((mut camera, mut projection)) = cameras.get_mut(entity) else { continue };
         if applied.letterbox.is_some() {
             applied.widen(&mut camera);
         }
@@ -85,15 +97,17 @@ pub(super) fn letterbox(
     }
 }
 
+type Cameras<'w, 's> =
+    Query<'w, 's, (&'static mut Camera, &'static mut Projection, Option<&'static mut Camera3d>)>;
+
 pub(super) fn project(
-    mut cameras: Query<
-        (Entity, &mut Applied, &mut Camera, &mut Projection, &mut FarPlane, Option<&mut Camera3d>),
-        With<Lens>,
-    >,
+    (mut lenses, mut drawn_with): (ResMut<Lenses>, ResMut<DrawnWith>),
+    mut cameras: Cameras,
     ray_marchers: Query<(), MarchesRays>,
 ) {
-    for (entity, mut applied, mut camera, mut projection, mut far_plane, camera_3d) in &mut cameras
-    {
+    drawn_with.0.clear();
+    for (&entity, applied) in &mut lenses.0 {
+        let Ok((mut camera, mut projection, camera_3d)) = cameras.get_mut(entity) else { continue };
         // Bevy clamps and rescales viewports as the window changes. That is not the game's doing.
         if let (Some(letterbox), Some(viewport)) = (&mut applied.letterbox, &camera.viewport) {
             letterbox.narrowed = rect(viewport);
@@ -128,13 +142,14 @@ pub(super) fn project(
             Optics::Perspective if ray_marchers.contains(entity) => {
                 (infinite, FarPlane::ClearedTo(near / far))
             }
-            Optics::Perspective => (infinite, FarPlane::Finite(applied.finite)),
+            Optics::Perspective => {
+                drawn_with.0.push((entity, applied.finite));
+                (infinite, FarPlane::InMatrix)
+            }
             _ => (applied.finite, FarPlane::InMatrix),
         };
-        far_plane.set(clipping, camera_3d);
-        if camera.computed.clip_from_view != matrix {
-            camera.computed.clip_from_view = matrix;
-        }
+        applied.far_plane.set(clipping, camera_3d);
+        engine::set_matrix(&mut camera, matrix);
     }
 }
 
@@ -146,28 +161,21 @@ fn crop(sub: SubCameraView) -> Mat4 {
 }
 
 pub(super) fn fit_frusta(
-    mut cameras: Query<(&Applied, &GlobalTransform, &mut Frustum), With<Lens>>,
+    lenses: Res<Lenses>,
+    mut cameras: Query<(&GlobalTransform, &mut Frustum)>,
 ) {
-    for (applied, transform, mut frustum) in &mut cameras {
+    for (&entity, applied) in &lenses.0 {
+        let Ok((transform, mut frustum)) = cameras.get_mut(entity) else { continue };
         let clip_from_world = applied.finite * transform.affine().inverse();
         frustum.0 = ViewFrustum::from_clip_from_world(&clip_from_world);
     }
 }
 
-pub(super) fn release(
-    removed: On<Remove, Lens>,
-    mut cameras: Query<(
-        &mut Applied,
-        &mut Camera,
-        &mut Projection,
-        &mut FarPlane,
-        Option<&mut Camera3d>,
-    )>,
-) {
-    if let Ok((mut applied, mut camera, mut projection, mut far_plane, camera_3d)) =
-        cameras.get_mut(removed.entity)
+pub(super) fn release(removed: On<Remove, Lens>, mut lenses: ResMut<Lenses>, mut cameras: Cameras) {
+    if let Some(mut applied) = lenses.0.remove(&removed.entity)
+        && let Ok((mut camera, mut projection, camera_3d)) = cameras.get_mut(removed.entity)
     {
-        far_plane.set(FarPlane::InMatrix, camera_3d);
+        applied.far_plane.set(FarPlane::InMatrix, camera_3d);
         applied.widen(&mut camera);
         projection.set_changed();
     }

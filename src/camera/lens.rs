@@ -4,7 +4,6 @@ use std::f32::consts::PI;
 
 use bevy::prelude::*;
 
-use super::apply::Applied;
 use crate::problem::{InvalidValue, require};
 
 /// A camera's projection, in which `far` really clips and the aspect can be fixed. It takes over
@@ -21,7 +20,6 @@ use crate::problem::{InvalidValue, require};
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[require(Applied)]
 pub struct Lens {
     /// The kind of projection.
     pub optics: Optics,

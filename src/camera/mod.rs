@@ -10,7 +10,10 @@ use bevy::prelude::*;
 pub use lens::{Aspect, Lens, Optics};
 pub use viewpoint::Viewpoint;
 
-use crate::schedule::{self, LamplighterSystems};
+use crate::{
+    engine::DrawnWith,
+    schedule::{self, LamplighterSystems},
+};
 
 /// Applies each [`Lens`] and [`Viewpoint`] to its camera.
 #[derive(Default)]
@@ -20,7 +23,8 @@ impl Plugin for LensPlugin {
     fn build(&self, app: &mut App) {
         schedule::configure(app);
         app.register_type::<(Lens, Viewpoint)>()
-            .add_plugins(far_plane::plugin)
+            .add_plugins(DrawnWith::plugin)
+            .init_resource::<apply::Lenses>()
             .add_observer(apply::release)
             .add_systems(
                 PostUpdate,

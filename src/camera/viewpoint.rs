@@ -63,11 +63,11 @@ impl Viewpoint {
 }
 
 pub(super) fn place(
-    mut cameras: Query<(&Viewpoint, &mut Transform), Changed<Viewpoint>>,
+    mut cameras: Query<(Entity, &Viewpoint, &mut Transform), Changed<Viewpoint>>,
     mut problems: ResMut<Problems>,
 ) {
-    for (viewpoint, mut transform) in &mut cameras {
-        if let Some(placed) = problems.check(viewpoint.transform()) {
+    for (entity, viewpoint, mut transform) in &mut cameras {
+        if let Some(placed) = problems.check_on(entity, viewpoint.transform()) {
             *transform = placed;
         }
     }

@@ -103,20 +103,20 @@ pub(super) fn match_exposure(
     scale.set_if_neq(ExposureScale(if applies { stops.exp2() } else { 1.0 }));
 }
 
-/// The gains that are in force.
+/// What the lamps' light is multiplied by, for the eye and for the game's exposure.
 #[derive(SystemParam)]
-pub(crate) struct Gains<'w> {
+pub(crate) struct LampGain<'w> {
     adaptation: Res<'w, LastGood<Adaptation>>,
     daylight: Res<'w, Daylight>,
     scale: Res<'w, ExposureScale>,
 }
 
-impl Gains<'_> {
-    pub fn lamps(&self) -> f32 {
+impl LampGain<'_> {
+    pub fn now(&self) -> f32 {
         self.adaptation.lamp_gain(&self.daylight) * self.scale.0
     }
 
-    pub fn lamps_at_night(&self) -> f32 {
+    pub fn at_night(&self) -> f32 {
         self.adaptation.night_lamp_gain() * self.scale.0
     }
 }

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::{
     Daylight, Pace, Site, WorldClock,
-    time::{DAY, EARLIEST, LATEST, Micros, SECOND},
+    micros::{DAY, EARLIEST, LATEST, Micros, SECOND},
 };
 use crate::problem::LastGood;
 

@@ -5,7 +5,7 @@ use jiff::civil::DateTime;
 
 use super::{
     Daylight, Site,
-    time::{DAY, HOUR, Micros, to_date_time, to_micros},
+    micros::{DAY, HOUR, Micros, to_date_time, to_micros},
 };
 
 /// A moment at which one [`Phase`](super::Phase) of the day gives way to the next.

@@ -8,7 +8,7 @@ use bevy::{
 use super::{
     Site, WorldClock,
     ephemeris::elevation,
-    time::{Micros, SECOND},
+    micros::{Micros, SECOND},
 };
 use crate::problem::LastGood;
 
@@ -58,7 +58,7 @@ impl Default for Daylight {
 
 impl Daylight {
     /// The sun's elevation at sunrise and sunset, -0.8333°: its rim seems to touch the horizon.
-    pub const SUNSET: f32 = (-0.8333f32).to_radians();
+    pub const SUNSET: f32 = super::ephemeris::SUNSET;
     /// The sun's elevation at dawn and dusk, -6°: the end of civil twilight.
     pub const DUSK: f32 = (-6.0f32).to_radians();
 

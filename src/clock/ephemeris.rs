@@ -6,10 +6,12 @@ use bevy::math::{DMat3, DQuat, DVec3};
 use solar_positioning::{Location, SolarPositions, delta_t, time::JulianDate};
 
 use super::{
-    Daylight, Site, StagedSky, moon,
-    time::{DAY, HOUR, Micros, hour_of, time_of_day},
+    Site, StagedSky,
+    micros::{DAY, HOUR, Micros, hour_of, time_of_day},
+    moon,
 };
 
+pub(super) const SUNSET: f32 = (-0.8333f32).to_radians();
 const J2000: f64 = 2_451_545.0;
 const EARTH_RADIUS_KM: f64 = 6371.0;
 
@@ -124,7 +126,7 @@ impl StagedSky {
     /// The sun runs along the celestial equator, at one rate by day and another by night.
     fn hour_angle(&self, time: Micros) -> f64 {
         let height = f64::from(self.noon_elevation).sin();
-        let at_sunset = (f64::from(Daylight::SUNSET).sin() / height).acos();
+        let at_sunset = (f64::from(SUNSET).sin() / height).acos();
         let (hours, day) = (hour_of(time - time_of_day(self.sunrise)), self.day_hours());
         if hours < day {
             at_sunset * (2.0 * hours / day - 1.0)

@@ -5,7 +5,7 @@ use jiff::civil::{Date, DateTime};
 
 use super::{
     Crossing, Daylight, Site, WorldClock,
-    time::{DAY, HOUR, Micros, check_hour, time_of_day, to_date_time},
+    micros::{DAY, HOUR, Micros, check_hour, time_of_day, to_date_time},
 };
 use crate::problem::{LastGood, Problems};
 
@@ -91,7 +91,7 @@ pub(super) fn announce(
         moments.extend(site.crossings(elevation, from, to).map(name));
     }
     for (entity, alarm) in &alarms {
-        if problems.check(check_hour("an alarm's hour", alarm.hour)).is_some() {
+        if problems.check_on(entity, check_hour("an alarm's hour", alarm.hour)).is_some() {
             moments
                 .extend(every(DAY, time_of_day(alarm.hour)).map(|at| (at, Moment::Alarm(entity))));
         }

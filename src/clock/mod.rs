@@ -7,6 +7,7 @@ mod crossing;
 mod daylight;
 mod ephemeris;
 mod events;
+mod micros;
 mod moon;
 #[cfg(feature = "serde")]
 mod saved;
@@ -23,8 +24,8 @@ pub use events::{Alarm, AlarmRang, HourStruck, NewDay, SunCrossed};
 pub use site::{Site, StagedSky};
 pub use time::{Pace, WorldClock};
 
-pub(crate) use adaptation::{ExposureScale, Gains};
-pub(crate) use time::{check_hour, hours_since};
+pub(crate) use adaptation::{ExposureScale, LampGain};
+pub(crate) use micros::{check_hour, hours_since};
 
 use crate::{
     problem::{LastGood, accept},

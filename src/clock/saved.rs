@@ -1,16 +1,19 @@
 //! The saved form of the clock.
 
 use jiff::civil::DateTime;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-use super::time::{Glide, Pace, WorldClock, check_year, to_date_time, to_micros};
+use super::{
+    micros::{check_year, to_date_time, to_micros},
+    time::{Glide, Pace, WorldClock},
+};
 use crate::problem::{InvalidValue, require};
 
 const VERSION: u32 = 1;
 
 /// Unknown fields are let through, so that a later version is refused for its version.
 #[derive(Serialize, Deserialize)]
-pub(super) struct SavedClock {
+struct SavedClock {
     version: u32,
     time: DateTime,
     attoseconds: u64,
@@ -23,8 +26,20 @@ pub(super) struct SavedClock {
     glide: Option<Glide>,
 }
 
-impl From<WorldClock> for SavedClock {
-    fn from(clock: WorldClock) -> Self {
+impl Serialize for WorldClock {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        SavedClock::from(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for WorldClock {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        SavedClock::deserialize(deserializer)?.try_into().map_err(D::Error::custom)
+    }
+}
+
+impl From<&WorldClock> for SavedClock {
+    fn from(clock: &WorldClock) -> Self {
         Self {
             version: VERSION,
             time: clock.date_time(),

@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 
-use super::time::{Micros, check_hour, time_of_day};
+use super::micros::{Micros, check_hour, time_of_day};
 use crate::problem::{Checked, InvalidValue, require};
 
 /// Where the world lies. A bad value is reported once, and the last good site stays in force.

@@ -1,4 +1,6 @@
 //! Schedules of the main world that run on either side of the renderer's extraction.
+//!
+//! Test: `host_daylight::dimming_and_switching_change_nothing_that_a_game_watches`
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*, render::RenderApp};
 
@@ -11,7 +13,12 @@ pub(crate) struct BeforeExtraction;
 #[derive(ScheduleLabel, Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct AfterExtraction;
 
-pub(super) fn plugin(app: &mut App) {
+/// Sets up [`Hidden`](hidden::Hidden) and [`BeforeExtraction`]. There must be a renderer.
+pub(crate) fn require(app: &mut App) {
+    if app.is_plugin_added::<hidden::HiddenPlugin>() {
+        return;
+    }
+    app.add_plugins(hidden::HiddenPlugin);
     for mut schedule in [Schedule::new(BeforeExtraction), Schedule::new(AfterExtraction)] {
         // These few short systems are not worth waking threads for.
         schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new());

@@ -4,23 +4,53 @@
 //! queries that must find these entities are made before [`Hidden`] is on that list, or while it is
 //! taken off. Those of a game's observers are among them: an observer is told of each new mesh and
 //! light, and may count on finding it.
+//!
+//! Test: `host_lights::no_schedule_of_the_game_finds_a_stand_in_the_sky_or_a_halo`
 
 use bevy::{
-    camera::visibility::VisibilitySystems,
+    camera::visibility::{NoFrustumCulling, VisibilitySystems},
     ecs::{entity_disabling::DefaultQueryFilters, schedule::NodeId},
-    light::SimulationLightSystems,
+    light::{NotShadowCaster, SimulationLightSystems},
     prelude::*,
 };
 
+use crate::schedule::LamplighterSystems;
+
 /// On a mesh or light of the plugin's own. Only a query that names this component finds it. It has
 /// no parent, and nothing propagates its transform.
-#[derive(Component, Default)]
-pub(crate) struct Hidden;
+#[derive(Component, Reflect)]
+#[reflect(Component)]
+#[require(InheritedVisibility::VISIBLE)]
+pub(crate) struct Hidden {
+    /// False on a copy, as a save of every entity brings back.
+    #[reflect(ignore)]
+    is_original: bool,
+}
+
+impl Default for Hidden {
+    fn default() -> Self {
+        Self { is_original: true }
+    }
+}
+
+/// On the sky's and the halos' meshes, which their vertex shaders place, and no light falls on.
+#[derive(Component)]
+#[require(Hidden, NoFrustumCulling, NotShadowCaster)]
+pub(crate) struct Scenery;
+
+fn drop_copies(mut commands: Commands, new: Query<(Entity, &Hidden), Added<Hidden>>) {
+    for (copy, _) in new.iter().filter(|(_, hidden)| !hidden.is_original) {
+        commands.entity(copy).despawn();
+    }
+}
 
 pub(super) struct HiddenPlugin;
 
 impl Plugin for HiddenPlugin {
-    fn build(&self, _: &mut App) {}
+    fn build(&self, app: &mut App) {
+        app.register_type::<Hidden>()
+            .add_systems(PostUpdate, drop_copies.in_set(LamplighterSystems::Build));
+    }
 
     fn cleanup(&self, app: &mut App) {
         let sets = [

@@ -1,18 +1,64 @@
-//! Standing between a game and Bevy's renderer, so that each sees what it should.
+//! Every reach into Bevy's internals. Each file names a test that fails when Bevy changes under it.
+//!
+//! The shaders that import Bevy's lighting are in `shaders/engine`.
 
+mod cascades;
+mod deferred;
+mod drawing;
 mod extraction;
 mod hidden;
+mod joining;
 mod overlay;
+mod projection;
+mod recompiling;
+mod shader_defs;
+mod shared;
+mod specializing;
+mod substitution;
+mod variants;
+mod visibility;
 
-pub(crate) use extraction::BeforeExtraction;
-pub(crate) use hidden::Hidden;
-pub(crate) use overlay::Overlay;
+use bevy::{asset::load_internal_asset, prelude::*};
 
-use bevy::prelude::*;
+pub(crate) use {
+    cascades::anchor_cascades,
+    deferred::{AnyLeftToBevy, leave_to_bevy, plugin as deferred_lighting},
+    extraction::{BeforeExtraction, require},
+    hidden::{Hidden, Scenery},
+    joining::{join, keep_settings},
+    overlay::Overlay,
+    projection::{DrawnWith, set_matrix},
+    recompiling::{Recompiling, Shaders},
+    shader_defs::{STAND_IN_TAG, add_lamps},
+    shared::{FellBack, SharedBindings},
+    substitution::{
+        DrawnMaterials, DrawnMeshes, Reassigned, Substitute, cannot_join, substitute_id,
+    },
+    variants::Omissions,
+    visibility::{Culling, Shown},
+};
 
-/// Sets up [`Hidden`] and [`BeforeExtraction`]. There must be a renderer.
-pub(crate) fn require(app: &mut App) {
-    if !app.is_plugin_added::<hidden::HiddenPlugin>() {
-        app.add_plugins((hidden::HiddenPlugin, extraction::plugin));
-    }
+use crate::assets::import_only;
+
+/// Sets up all that lets a pipeline have [`SharedBindings`] and lamps. There must be a renderer.
+pub(crate) fn lighting(app: &mut App) {
+    import_only!(
+        app,
+        "engine/bevy_lights",
+        "engine/lighting",
+        "engine/lobes",
+        "engine/pbr",
+        "engine/sun_shadow"
+    );
+    load_internal_asset!(
+        app,
+        shader_defs::STANDARD_SHADER,
+        "../../shaders/engine/standard.wgsl",
+        Shader::from_wgsl
+    );
+    app.add_plugins((shared::plugin, variants::plugin, recompiling::plugin)).add_plugins((
+        drawing::plugin,
+        specializing::plugin,
+        substitution::plugin,
+    ));
 }

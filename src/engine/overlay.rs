@@ -2,13 +2,15 @@
 //!
 //! The change lasts only while the renderer extracts, and the component's change tick is given back
 //! with its value. So the game sees neither, and nothing compounds from frame to frame.
+//!
+//! Test: `host_daylight::dimming_and_switching_change_nothing_that_a_game_watches`
 
 use bevy::{
     ecs::{change_detection::Tick, component::Mutable},
     prelude::*,
 };
 
-use super::{BeforeExtraction, extraction::AfterExtraction};
+use super::extraction::{self, AfterExtraction, BeforeExtraction};
 use crate::schedule::LamplighterSystems;
 
 /// For systems of [`LamplighterSystems::Dim`] in [`BeforeExtraction`].
@@ -22,7 +24,7 @@ pub(crate) struct Overlay<C: Component> {
 
 impl<C: Component<Mutability = Mutable> + Clone> Overlay<C> {
     pub fn plugin(app: &mut App) {
-        super::require(app);
+        extraction::require(app);
         app.insert_resource(Self { own: Vec::new(), edited: Vec::new() })
             .add_systems(BeforeExtraction, Self::release.before(LamplighterSystems::Dim))
             .add_systems(AfterExtraction, Self::undo);

@@ -4,8 +4,10 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 
-use super::{Switch, placing::Placed};
-use crate::problem::{InvalidValue, require};
+use crate::{
+    problem::{InvalidValue, require},
+    switch::Switch,
+};
 
 /// A source of light that follows its entity's transform and visibility. Its [`Switch`] says when
 /// it is on. On an entity that also has an emissive mesh, that mesh glows with it. With
@@ -16,7 +18,9 @@ use crate::problem::{InvalidValue, require};
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-#[require(Transform, Visibility, Switch = Switch::IMPLIED, Placed)]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+#[require(Transform, Visibility, Switch = Switch::IMPLIED)]
+#[type_path = "bevy_lamplighter::lamp::emitter"]
 pub struct Lamp {
     /// The light that it would give in all directions. A beam cuts a cone out of that, as Bevy's
     /// `SpotLight` does, so narrowing a beam does not brighten it.
@@ -34,12 +38,20 @@ pub struct Lamp {
 /// The cone of a [`Lamp`]. Both angles are in radians from its axis.
 #[derive(Clone, Copy, Debug, PartialEq, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[type_path = "bevy_lamplighter::lamp::emitter"]
 pub struct Beam {
     /// The light is full within this angle.
     pub inner: f32,
     /// The light has faded to nothing at this angle, which is from 0.1° to 90°.
     pub outer: f32,
 }
+
+/// On a [`Lamp`] or [`LampSet`](super::LampSet) whose light is in the lightmaps
+/// already. On a lightmapped mesh it adds only highlights.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_lamplighter::lamp::emitter"]
+pub struct BakedLamp;
 
 impl Default for Lamp {
     fn default() -> Self {

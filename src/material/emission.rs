@@ -1,89 +1,86 @@
 //! Which switch a mesh's emission follows.
 
-use bevy::{asset::prelude::AssetChanged, ecs::entity::EntityHashSet, mesh::MeshTag, prelude::*};
-
-use super::LampMaterial;
-use crate::{
-    lamp::{Channel, LampStore, Wiring},
-    schedule::LamplighterSystems,
-    tables::VARIED_BIT,
+use bevy::{
+    asset::prelude::AssetChanged,
+    ecs::entity::{EntityHashMap, EntityHashSet},
+    mesh::MeshTag,
+    prelude::*,
 };
 
-/// On a mesh with a switch on or above it.
-#[derive(Component, Clone, Copy, PartialEq)]
-pub(super) struct Emission {
+use super::LampMaterial;
+use crate::switch::{Channel, Gains, Wirings};
+
+/// Of a mesh with a switch on or above it.
+#[derive(Clone, Copy, PartialEq)]
+struct Emission {
     /// `None` if there is nothing to switch.
-    pub channel: Option<Channel>,
+    channel: Option<Channel>,
     /// The glow that the switch works: that which the mesh had at first, or while the switch was
     /// last on. A switch further up leaves any other alone, since that is a hit flash or a highlight.
     switched: Vec3,
 }
 
-pub(super) fn plugin(app: &mut App) {
-    let standard = follow::<StandardMaterial>(|material| material.emissive);
-    let ours = follow::<LampMaterial>(|material| material.emissive);
-    app.add_systems(
-        PostUpdate,
-        (standard, ours, tag_meshes).chain().in_set(LamplighterSystems::Materials),
-    );
+#[derive(Resource, Default)]
+pub(super) struct Emissions {
+    meshes: EntityHashMap<Emission>,
+    /// These are looked at in each frame: a flash that lasts until the switch is on was none.
+    flashing: EntityHashSet,
+    /// The meshes whose channel may have changed in this frame.
+    pub changed: Vec<Entity>,
+}
+
+impl Emissions {
+    pub fn channel(&self, mesh: Entity) -> Option<Channel> {
+        self.meshes.get(&mesh)?.channel
+    }
 }
 
 type Edited<M> = Or<(Changed<MeshMaterial3d<M>>, AssetChanged<MeshMaterial3d<M>>)>;
 
-fn follow<M: Material>(emissive: fn(&M) -> LinearRgba) -> impl System<In = (), Out = ()> {
-    IntoSystem::into_system(
-        move |mut commands: Commands,
-              changed: Query<
-            Entity,
-            (With<Wiring>, With<MeshMaterial3d<M>>, Or<(Changed<Wiring>, Edited<M>)>),
-        >,
-              meshes: Query<(&Wiring, &MeshMaterial3d<M>, Option<&Emission>)>,
-              materials: Res<Assets<M>>,
-              store: Res<LampStore>,
-              mut due: Local<EntityHashSet>| {
-            due.extend(&changed);
-            // A flash stays due: if it lasts until the switch is on, it was none.
-            due.retain(|&mesh| {
-                let Ok((wiring, material, old)) = meshes.get(mesh) else { return false };
-                let Some(glow) = materials.get(material).map(|it| emissive(it).to_vec3()) else {
-                    return false;
-                };
-                let is_off =
-                    wiring.channel.is_some_and(|it| store.board.gain(it.address) == Vec3::ZERO);
-                let may_flash = is_off && !wiring.is_own && glow != Vec3::ZERO;
-                let switched = old.filter(|_| may_flash).map_or(glow, |old| old.switched);
-                let channel = wiring.channel.filter(|_| glow == switched && glow != Vec3::ZERO);
-                let new = Emission { channel, switched };
-                if old != Some(&new) {
-                    commands.entity(mesh).try_insert(new);
-                }
-                glow != switched
-            });
-        },
-    )
-}
-
-/// A `LampMaterial`'s shader finds its gain by the mesh's tag.
-fn tag_meshes(
+pub(super) fn follow(
     mut commands: Commands,
-    meshes: Query<
-        (Entity, &Emission, &MeshMaterial3d<LampMaterial>, Option<&MeshTag>),
-        Or<(Changed<Emission>, Edited<LampMaterial>)>,
-    >,
-    materials: Res<Assets<LampMaterial>>,
-    mut store: ResMut<LampStore>,
+    (mut emissions, mut gains, wirings): (ResMut<Emissions>, ResMut<Gains>, Res<Wirings>),
+    (standard, ours): (
+        Query<Entity, Edited<StandardMaterial>>,
+        Query<Entity, Edited<LampMaterial>>,
+    ),
+    meshes: Query<(
+        AnyOf<(&MeshMaterial3d<StandardMaterial>, &MeshMaterial3d<LampMaterial>)>,
+        Option<&MeshTag>,
+    )>,
+    materials: (Res<Assets<StandardMaterial>>, Res<Assets<LampMaterial>>),
 ) {
-    for (entity, emission, material, old) in &meshes {
-        let has_panes = materials.get(material).is_some_and(|it| it.lit_panes.is_some());
-        let tag = match emission.channel {
-            Some(channel) if has_panes && channel.varied => {
-                store.board.use_all(channel.bank);
-                channel.bank | VARIED_BIT
-            }
-            channel => channel.unwrap_or_default().address,
-        };
-        if old.map(|old| old.0) != Some(tag) {
-            commands.entity(entity).try_insert(MeshTag(tag));
+    let mut due = std::mem::take(&mut emissions.flashing);
+    due.extend(ours.iter().chain(wirings.changed()));
+    if !wirings.is_empty() {
+        due.extend(standard.iter().filter(|mesh| wirings.contains_key(mesh)));
+    }
+    emissions.changed.clear();
+    for mesh in due {
+        let ((standard, ours), tag) = meshes.get(mesh).unwrap_or_default();
+        let ours = ours.and_then(|it| materials.1.get(it));
+        let glow = standard
+            .and_then(|it| materials.0.get(it))
+            .map(|it| it.emissive)
+            .or(ours.map(|it| it.emissive));
+        let (old, wiring) = (emissions.meshes.remove(&mesh), wirings.get(&mesh));
+        if let Some((glow, wiring)) = glow.map(LinearRgba::to_vec3).zip(wiring) {
+            let may_flash =
+                gains.get(wiring.channel) == Vec3::ZERO && !wiring.is_own && glow != Vec3::ZERO;
+            let switched = old.filter(|_| may_flash).map_or(glow, |old| old.switched);
+            let channel = (glow == switched && glow != Vec3::ZERO).then_some(wiring.channel);
+            emissions.meshes.insert(mesh, Emission { channel, switched });
+            emissions.flashing.extend((glow != switched).then_some(mesh));
+        }
+        let channel = emissions.channel(mesh);
+        emissions.changed.extend((old.and_then(|it| it.channel) != channel).then_some(mesh));
+
+        // A `LampMaterial`'s shader finds its gain by the mesh's tag.
+        let Some(material) = ours else { continue };
+        let panes = wiring.filter(|_| material.lit_panes.is_some());
+        let new = channel.map_or(0, |own| panes.map_or(own, |it| gains.all_channels(&it.circuit)));
+        if tag.map_or(0, |tag| tag.0) != new {
+            commands.entity(mesh).try_insert(MeshTag(new));
         }
     }
 }

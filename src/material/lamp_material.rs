@@ -1,6 +1,10 @@
 //! The lean material.
 
-use bevy::{math::Affine2, prelude::*, render::render_resource::FrontFace};
+use bevy::{
+    math::Affine2,
+    prelude::*,
+    render::render_resource::{AsBindGroup, ShaderType},
+};
 
 use crate::{
     assets::edited,
@@ -11,12 +15,17 @@ use crate::{
 ///
 /// It looks like a `StandardMaterial` with the same fields, and adds lit window panes and
 /// [classic shading](super::Shading). It uses the mesh's `MeshTag` for itself.
-#[derive(Asset, Clone, Debug, PartialEq, Reflect)]
+#[derive(Asset, AsBindGroup, Clone, Debug, PartialEq, Reflect)]
 #[reflect(Default)]
+#[uniform(0, Values)]
+#[bind_group_data(Variant)]
+#[type_path = "bevy_lamplighter::material::lamp_material"]
 pub struct LampMaterial {
     /// Multiplied by the texture and the mesh's vertex colours.
     pub base_color: Color,
     /// The surface's picture.
+    #[texture(1)]
+    #[sampler(2)]
     pub base_color_texture: Option<Handle<Image>>,
     /// From 0, a mirror, to 1, chalk.
     pub perceptual_roughness: f32,
@@ -25,6 +34,8 @@ pub struct LampMaterial {
     /// Light of its own, where 1 is white at any exposure. A `Switch` on the mesh turns it on and off.
     pub emissive: LinearRgba,
     /// Multiplies the emission.
+    #[texture(3)]
+    #[sampler(4)]
     pub emissive_texture: Option<Handle<Image>>,
     /// Makes each whole repeat of the texture coordinates a window pane, with a seed of its own for
     /// the switch's stagger and flicker. This share of the panes is ever lit, some more brightly.
@@ -49,6 +60,7 @@ pub struct LampMaterial {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
+#[type_path = "bevy_lamplighter::material::lamp_material"]
 pub enum Cull {
     /// Both sides are drawn, and lit.
     None,
@@ -115,9 +127,72 @@ impl LampMaterial {
         }
         require(self.uv_transform.is_finite(), "a UV transform", self.uv_transform, "finite")
     }
+}
 
-    pub(super) fn front_face(&self) -> FrontFace {
-        if self.clockwise { FrontFace::Cw } else { FrontFace::Ccw }
+/// The shader defs that a material may turn on, and when.
+pub(super) const DEFS: [(&str, fn(&LampMaterial) -> bool); 8] = [
+    ("BASE_COLOR_TEXTURE", |material| material.base_color_texture.is_some()),
+    ("EMISSIVE", |material| material.emissive.to_vec3() != Vec3::ZERO),
+    ("EMISSIVE_TEXTURE", |material| material.emissive_texture.is_some()),
+    ("PANES", |material| material.lit_panes.is_some()),
+    ("UNLIT", |material| material.unlit),
+    ("SRGB_VERTEX_COLORS", |material| material.srgb_vertex_colors),
+    ("TRANSLUCENT", |material| {
+        !matches!(material.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_))
+    }),
+    ("ADDITIVE", |material| material.alpha_mode == AlphaMode::Add),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Variant {
+    pub(super) defs: [bool; DEFS.len()],
+    pub(super) cull: Cull,
+    pub(super) clockwise: bool,
+    pub(super) depth_test: bool,
+}
+
+#[derive(Clone, ShaderType)]
+struct Values {
+    base_color: Vec4,
+    emissive: Vec3,
+    lit_panes: f32,
+    uv_axes: Vec4,
+    uv_offset: Vec2,
+    perceptual_roughness: f32,
+    metallic: f32,
+    alpha_cutoff: f32,
+}
+
+impl From<&LampMaterial> for Values {
+    fn from(material: &LampMaterial) -> Self {
+        let plain = LampMaterial::default();
+        let numbers = if material.validate().is_ok() { material } else { &plain };
+        Self {
+            base_color: numbers.base_color.to_linear().to_vec4(),
+            emissive: numbers.emissive.to_vec3(),
+            lit_panes: numbers.lit_panes.unwrap_or(1.0),
+            uv_axes: numbers.uv_transform.matrix2.to_cols_array().into(),
+            uv_offset: numbers.uv_transform.translation,
+            perceptual_roughness: numbers.perceptual_roughness,
+            metallic: numbers.metallic,
+            alpha_cutoff: match material.alpha_mode {
+                AlphaMode::Mask(cutoff) => cutoff,
+                AlphaMode::AlphaToCoverage => 0.5,
+                // Only shadow maps ask, and what is all but clear should cast none.
+                _ => 0.05,
+            },
+        }
+    }
+}
+
+impl From<&LampMaterial> for Variant {
+    fn from(material: &LampMaterial) -> Self {
+        Self {
+            defs: DEFS.map(|(_, applies)| applies(material)),
+            cull: material.cull,
+            clockwise: material.clockwise,
+            depth_test: material.depth_test,
+        }
     }
 }
 

@@ -1,33 +1,32 @@
-//! The materials that read the lamp index: the game's own, and the plugin's.
+//! Who reads the tables: the game's own materials and the plugin's, and the stand-ins for the rest.
 
-mod deferred;
-mod drawing;
 mod emission;
-mod features;
-mod halo;
 mod joining;
 mod lamp_material;
-mod lean;
 mod opting;
 mod pipeline;
-mod specializing;
+mod pool;
+mod shading;
+mod stand_in;
 mod twins;
 mod unjoined;
 mod with_lamps;
 
 use bevy::{pbr::decal::ForwardDecalMaterial, prelude::*};
 
-pub use features::Shading;
-pub use halo::{HaloPlugin, NoHalos};
 pub use joining::WithLampsPlugin;
 pub use lamp_material::{Cull, LampMaterial};
 pub use opting::{ExtendMaterials, NotExtended};
+pub use shading::Shading;
+pub use stand_in::{SeesLamps, StandInPlugin, StandIns};
 pub use with_lamps::{
     ExtendedStandardMaterial, LampBindings, LampBindings as LampExtension, WithLamps,
 };
 
+pub(crate) use {stand_in::StandIn, with_lamps::add_material};
+
 use crate::{
-    lamp::require_store,
+    engine,
     problem::{Problems, require},
     schedule::{LamplighterSystems, has_renderer},
 };
@@ -39,19 +38,28 @@ pub struct LampMaterialPlugin;
 
 impl Plugin for LampMaterialPlugin {
     fn build(&self, app: &mut App) {
-        require_store(app);
+        stand_in::require(app);
         app.register_type::<(Shading, ExtendMaterials, NotExtended)>().init_resource::<Shading>();
         if !has_renderer(app) {
             return;
         }
-        with_lamps::add_material::<LampMaterial>(app);
-        app.register_asset_reflect::<LampMaterial>()
-            .add_plugins((
-                WithLampsPlugin::<StandardMaterial>::default(),
-                WithLampsPlugin::<ForwardDecalMaterial<StandardMaterial>>::default(),
-                (deferred::plugin, emission::plugin, pipeline::plugin, unjoined::plugin),
-            ))
-            .add_systems(PostUpdate, lamp_material::check.in_set(LamplighterSystems::Materials));
+        app.add_plugins((
+            WithLampsPlugin::<StandardMaterial>::default(),
+            WithLampsPlugin::<ForwardDecalMaterial<StandardMaterial>>::default(),
+            (engine::deferred_lighting, pipeline::plugin),
+        ))
+        .add_systems(
+            PostUpdate,
+            (
+                (lamp_material::check, emission::follow).in_set(LamplighterSystems::Materials),
+                unjoined::look
+                    .after(LamplighterSystems::Lamps)
+                    .before(LamplighterSystems::StandIns),
+            ),
+        )
+        .add_systems(Last, (shading::apply, shading::omit_unused));
+        with_lamps::Joined::add::<LampMaterial>(app);
+        engine::join::<LampMaterial>(app);
     }
 
     fn finish(&self, app: &mut App) {

@@ -1,65 +1,38 @@
 //! Copies of a material that only the renderer has, for the meshes that must be drawn otherwise
 //! than the rest of its users: left to Bevy's shader, or with their emission or lightmap dimmed.
 
-use std::{any::Any, hash::Hash};
+use std::{
+    any::{Any, TypeId},
+    hash::Hash,
+};
 
 use bevy::{
     asset::{UntypedAssetId, uuid::Uuid},
     camera::visibility::VisibilityClass,
-    ecs::{
-        entity::{EntityHashMap, EntityHashSet},
-        system::SystemParam,
-    },
-    pbr::{
-        Lightmap, MaterialExtractionSystems, MeshExtractionSystems, MeshesToReextractNextFrame,
-        RenderMaterialInstances, material_uses_bindless_resources,
-    },
+    ecs::entity::{EntityHashMap, EntityHashSet},
+    pbr::Lightmap,
     platform::collections::HashMap,
     prelude::*,
-    render::{
-        Extract, RenderApp, RenderStartup,
-        camera::{DirtySpecializationSystems, DirtySpecializations},
-        erased_render_asset::{AssetExtractionSystems, ErasedRenderAsset, ExtractedAssets},
-        renderer::RenderDevice,
-        sync_world::MainEntity,
-    },
+    render::{Extract, RenderApp, RenderStartup, renderer::RenderDevice},
 };
 
-use super::{
-    LampBindings, WithLamps, deferred, emission::Emission, features::Replaced, opting::Opted,
-};
+use super::{LampBindings, NotExtended, WithLamps, emission::Emissions};
 use crate::{
-    lamp::LampStore,
+    engine::{
+        self, AnyLeftToBevy, DrawnMaterials, DrawnMeshes, Reassigned, Recompiling, Substitute,
+    },
+    inheritance::Under,
     sky::{LightmapDimming, Undimmed},
-    tables::{Binding, Sizes, Upload},
+    switch::{Channel, Gains},
+    tables::Sizes,
 };
-
-/// The high halves of twins' ids.
-const JOINED: u64 = 0x6c61_6d70_7477_696e;
-const LEFT_TO_BEVY: u64 = JOINED + 1;
-
-pub(super) fn is_left_to_bevy<M: Material>(id: AssetId<M>) -> bool {
-    matches!(id, AssetId::Uuid { uuid } if uuid.as_u64_pair().0 == LEFT_TO_BEVY)
-}
-
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct MakeTwins;
-
-pub(super) fn plugin(app: &mut App) {
-    let order = MakeTwins
-        .after(MaterialExtractionSystems)
-        .after(AssetExtractionSystems)
-        .after(Upload)
-        .before(MeshExtractionSystems)
-        .in_set(DirtySpecializationSystems::CheckForChanges);
-    app.sub_app_mut(RenderApp).configure_sets(ExtractSchedule, order);
-}
 
 pub(super) fn add<M: Material<Data: Copy + Eq + Hash>>(app: &mut App) {
+    let (twins, recipes, count, cannot_join, material) = default();
     app.sub_app_mut(RenderApp)
-        .init_resource::<Twins<M>>()
+        .insert_resource(Twins::<M> { twins, recipes, count, cannot_join, material })
         .add_systems(RenderStartup, start::<M>)
-        .add_systems(ExtractSchedule, (assign::<M>, copy::<M>).chain().in_set(MakeTwins));
+        .add_systems(ExtractSchedule, (assign::<M>, copy::<M>).chain().in_set(Substitute));
 }
 
 /// Whose lighting a mesh gets.
@@ -76,8 +49,8 @@ enum Lighting {
 struct Recipe {
     source: UntypedAssetId,
     lighting: Lighting,
-    /// The address of the gain that the emission follows.
-    channel: Option<u32>,
+    /// What the emission follows.
+    channel: Option<Channel>,
     dims_lightmap: bool,
 }
 
@@ -95,27 +68,15 @@ struct Twin {
 }
 
 #[derive(Resource)]
-pub(super) struct Twins<M: Material> {
+struct Twins<M: Material> {
     twins: HashMap<Recipe, Twin>,
     recipes: EntityHashMap<Recipe>,
     count: u64,
-    /// Whether the material is bindless on a device with no group to spare.
-    must_merge: bool,
+    cannot_join: bool,
     material: std::marker::PhantomData<M>,
 }
 
-impl<M: Material> Default for Twins<M> {
-    fn default() -> Self {
-        let (twins, recipes, count, must_merge, material) = default();
-        Self { twins, recipes, count, must_merge, material }
-    }
-}
-
 impl<M: Material> Twins<M> {
-    pub fn any_left_to_bevy(&self) -> bool {
-        self.twins.keys().any(|recipe| recipe.lighting == Lighting::Bevys)
-    }
-
     /// Returns whether the mesh's recipe has changed.
     fn set(&mut self, mesh: Entity, recipe: Option<Recipe>) -> bool {
         let old = match recipe {
@@ -126,10 +87,9 @@ impl<M: Material> Twins<M> {
             twin.meshes.remove(&mesh);
         }
         if let Some(recipe) = recipe {
-            let kind = if recipe.lighting == Lighting::Bevys { LEFT_TO_BEVY } else { JOINED };
             self.count += 1;
-            let new =
-                Twin { id: Uuid::from_u64_pair(kind, self.count), meshes: default(), gains: None };
+            let id = engine::substitute_id(self.count, recipe.lighting == Lighting::Bevys);
+            let new = Twin { id, meshes: default(), gains: None };
             self.twins.entry(recipe).or_insert(new).meshes.insert(mesh);
         }
         old != recipe
@@ -148,147 +108,109 @@ impl<M: Material> Twins<M> {
 
 /// A new device has none of the twins.
 fn start<M: Material>(mut twins: ResMut<Twins<M>>, device: Res<RenderDevice>) {
-    twins.must_merge =
-        !Binding::of(&device).has_spare_group && material_uses_bindless_resources::<M>(&device);
+    twins.cannot_join = engine::cannot_join::<M>(&device);
     twins.twins.values_mut().for_each(|twin| twin.gains = None);
 }
 
-/// Has Bevy look at a mesh again, as it does when the mesh's material changes.
-#[derive(SystemParam)]
-struct Requeue<'w> {
-    specializations: ResMut<'w, DirtySpecializations>,
-    /// Without it, every mesh is extracted in every frame.
-    extractions: Option<ResMut<'w, MeshesToReextractNextFrame>>,
-}
-
-impl Requeue<'_> {
-    fn add(&mut self, mesh: Entity) {
-        self.specializations.changed_renderables.insert(mesh.into());
-        self.extractions.iter_mut().for_each(|all| _ = all.insert(mesh.into()));
-    }
-}
-
-type Reassigned<M> = (
-    With<MeshMaterial3d<M>>,
-    Or<(
-        Changed<ViewVisibility>,
-        Changed<MeshMaterial3d<M>>,
-        Changed<Opted>,
-        Changed<Emission>,
-        Added<Lightmap>,
-        Added<Undimmed>,
-    )>,
-);
-
-/// Goes by archetype, so that a game's ordinary meshes are never visited.
-type MayHaveTwin = Or<(With<Opted>, With<Emission>, With<Lightmap>, Without<Mesh3d>)>;
-
-/// Points each mesh at its twin. Bevy points it at its own material whenever that or its
-/// visibility changes.
+/// Points each mesh at its twin.
 fn assign<M: Material>(
-    mut twins: ResMut<Twins<M>>,
-    mut instances: ResMut<RenderMaterialInstances>,
-    mut requeue: Requeue,
-    mut replaced: ResMut<Replaced>,
-    (changed, changed_special): (
-        Extract<Query<Entity, Reassigned<M>>>,
-        Extract<Query<Entity, (Reassigned<M>, MayHaveTwin)>>,
-    ),
+    (mut twins, mut drawn, mut recompiling): (ResMut<Twins<M>>, DrawnMeshes, ResMut<Recompiling>),
+    reassigned: Extract<Query<Entity, Reassigned<M>>>,
+    lightmapped: Extract<Query<Entity, (With<Lightmap>, Or<(Added<Lightmap>, Added<Undimmed>)>)>>,
     mut removed: Extract<(
         RemovedComponents<MeshMaterial3d<M>>,
-        RemovedComponents<Opted>,
         RemovedComponents<Lightmap>,
         RemovedComponents<Undimmed>,
     )>,
+    main: Extract<(Res<Under<NotExtended>>, Res<Emissions>)>,
     meshes: Extract<
         Query<(
             Ref<MeshMaterial3d<M>>,
-            Option<&Opted>,
-            Option<&Emission>,
             (Has<VisibilityClass>, Has<Mesh3d>, Has<Lightmap>, Has<Undimmed>),
         )>,
     >,
 ) {
-    let (materials, opted, lightmaps, undimmed) = &mut *removed;
-    let removed =
-        materials.read().chain(opted.read()).chain(lightmaps.read()).chain(undimmed.read());
-    let changed: Vec<_> = match twins.must_merge {
-        true => changed.iter().collect(),
-        false => changed_special.iter().collect(),
-    };
-    for mesh in changed.into_iter().chain(removed) {
-        let Ok((material, opted, emission, (is_drawn, is_plain_mesh, has_lightmap, is_undimmed))) =
-            meshes.get(mesh)
+    let (opted_out, emissions) = &*main;
+    let (materials, lightmaps, undimmed) = &mut *removed;
+    let removed = materials.read().chain(lightmaps.read()).chain(undimmed.read());
+    let changed = opted_out.changed().chain(emissions.changed.iter().copied());
+    for mesh in reassigned.iter().chain(lightmapped.iter()).chain(changed).chain(removed) {
+        let Ok((material, (is_drawn, is_plain_mesh, has_lightmap, is_undimmed))) = meshes.get(mesh)
         else {
             twins.set(mesh, None);
             continue;
         };
         let recipe = Recipe {
             source: material.id().untyped(),
-            lighting: match opted {
-                Some(Opted::Out) => Lighting::Bevys,
+            lighting: match opted_out.contains_key(&mesh) {
+                true => Lighting::Bevys,
                 // Bevy draws meshlets by itself, with its own four groups.
-                _ if (is_drawn && !is_plain_mesh) || twins.must_merge => Lighting::OursWithinGroup,
+                _ if (is_drawn && !is_plain_mesh) || twins.cannot_join => Lighting::OursWithinGroup,
                 _ => Lighting::Ours,
             },
-            channel: emission.and_then(|it| it.channel).map(|channel| channel.address),
+            channel: emissions.channel(mesh),
             dims_lightmap: has_lightmap && !is_undimmed,
         };
         let special = Some(recipe).filter(|&recipe| recipe != Recipe::plain(recipe.source));
         let was = twins.recipes.get(&mesh).map_or(Lighting::Ours, |old| old.lighting);
-        replaced.0 |= was != recipe.lighting && !material.is_changed();
+        recompiling.0 |= was != recipe.lighting && !material.is_changed();
         let is_new = twins.set(mesh, special);
         if is_new {
-            requeue.add(mesh);
+            drawn.requeue(mesh);
         }
-        if (is_new || special.is_some())
-            && let Some(instance) = instances.instances.get_mut(&MainEntity::from(mesh))
-        {
-            instance.asset_id = twins.id(recipe);
+        if is_new || special.is_some() {
+            drawn.set_material(mesh, twins.id(recipe));
         }
     }
 }
 
-/// Slips the twins in among the materials that Bevy has extracted, to be prepared or unloaded.
+/// Has the twins prepared or unloaded along with their sources.
 fn copy<M: Material<Data: Copy + Eq + Hash>>(
-    mut twins: ResMut<Twins<M>>,
-    mut plain: ResMut<ExtractedAssets<MeshMaterial3d<M>>>,
-    mut merged: ResMut<ExtractedAssets<MeshMaterial3d<WithLamps<M>>>>,
-    mut requeue: Requeue,
-    main: Extract<(Res<Assets<M>>, Res<LampStore>, Res<Sizes>, Option<Res<LightmapDimming>>)>,
+    (mut twins, mut drawn, any_left): (
+        ResMut<Twins<M>>,
+        DrawnMeshes,
+        Option<ResMut<AnyLeftToBevy>>,
+    ),
+    (mut plain, mut merged): (DrawnMaterials<M>, DrawnMaterials<WithLamps<M>>),
+    main: Extract<(Res<Assets<M>>, Res<Gains>, Res<Sizes>, Option<Res<LightmapDimming>>)>,
 ) {
-    let (materials, store, sizes, dimming) = &*main;
+    let (materials, switches, sizes, dimming) = &*main;
     twins.twins.retain(|recipe, twin| {
         let (source, is_merged) =
             (recipe.source.typed::<M>(), recipe.lighting == Lighting::OursWithinGroup);
-        if twin.meshes.is_empty() || plain.removed.contains(&source) {
+        if twin.meshes.is_empty() || plain.was_removed(source) {
             twin.gains = None;
             match is_merged {
-                true => merged.removed.insert(twin.id.into()),
-                false => plain.removed.insert(twin.id.into()),
+                true => merged.remove(twin.id),
+                false => plain.remove(twin.id),
             };
             return !twin.meshes.is_empty();
         }
         let gains = (
-            recipe.channel.map_or(Vec3::ONE, |address| store.board.gain(address)),
+            recipe.channel.map_or(Vec3::ONE, |channel| switches.get(channel)),
             dimming.as_ref().filter(|_| recipe.dims_lightmap).map_or(1.0, |dimming| dimming.0),
         );
         let is_stale = twin.gains != Some(gains)
-            || plain.added.contains(&source)
+            || plain.was_edited(source)
             || (is_merged && sizes.is_changed());
         if is_stale && let Some(mut base) = materials.get(source).cloned() {
             if let Some(standard) = (&mut base as &mut dyn Any).downcast_mut() {
                 adjust(standard, recipe.lighting, gains);
             }
             match is_merged {
-                true => slip_in(&mut merged, twin.id, WithLamps { base, extension: LampBindings }),
-                false => slip_in(&mut plain, twin.id, base),
+                true => merged.insert(twin.id, WithLamps { base, extension: LampBindings }),
+                false => plain.insert(twin.id, base),
             }
             twin.gains = Some(gains);
-            twin.meshes.iter().for_each(|&mesh| requeue.add(mesh));
+            twin.meshes.iter().for_each(|&mesh| drawn.requeue(mesh));
         }
         true
     });
+    if let Some(mut any_left) =
+        any_left.filter(|_| TypeId::of::<M>() == TypeId::of::<StandardMaterial>())
+    {
+        any_left.0 = twins.twins.keys().any(|recipe| recipe.lighting == Lighting::Bevys);
+    }
 }
 
 fn adjust(material: &mut StandardMaterial, lighting: Lighting, (glow, lightmap): (Vec3, f32)) {
@@ -296,11 +218,6 @@ fn adjust(material: &mut StandardMaterial, lighting: Lighting, (glow, lightmap):
     material.emissive = LinearRgba::from_vec3(emissive.to_vec3() * glow).with_alpha(emissive.alpha);
     material.lightmap_exposure *= lightmap;
     if lighting == Lighting::Bevys {
-        deferred::leave_to_bevy(material);
+        engine::leave_to_bevy(material);
     }
-}
-
-fn slip_in<A: ErasedRenderAsset>(all: &mut ExtractedAssets<A>, id: Uuid, twin: A::SourceAsset) {
-    all.added.insert(id.into());
-    all.extracted.push((id.into(), twin));
 }

@@ -3,18 +3,24 @@
 use std::hash::Hash;
 
 use bevy::{
-    ecs::system::{SystemParamItem, lifetimeless::SRes},
+    ecs::{
+        component::ComponentId,
+        system::{SystemParamItem, lifetimeless::SRes},
+    },
     mesh::MeshVertexBufferLayoutRef,
     pbr::{
         ExtendedMaterial, MATERIAL_BIND_GROUP_INDEX, MaterialExtension, MaterialExtensionKey,
         MaterialExtensionPipeline,
     },
+    platform::collections::HashSet,
     prelude::*,
     render::{render_resource::*, renderer::RenderDevice},
 };
 
-use super::{features, specializing::add_lamps, unjoined::Joined};
-use crate::tables::{self, Binding, GpuTables, Resize, Sizes};
+use crate::{
+    engine::{SharedBindings, add_lamps},
+    tables::{self, Binding, Resize, Sizes},
+};
 
 /// The material `M`, with the lamp tables at bindings 996 to 999 of its own group.
 ///
@@ -28,6 +34,7 @@ pub type ExtendedStandardMaterial = WithLamps<StandardMaterial>;
 
 /// The extension in [`WithLamps`].
 #[derive(Asset, Clone, Copy, Debug, Default, Reflect)]
+#[type_path = "bevy_lamplighter::material::bindings"]
 pub struct LampBindings;
 
 impl MaterialExtension for LampBindings {
@@ -44,7 +51,7 @@ impl MaterialExtension for LampBindings {
 
 impl AsBindGroup for LampBindings {
     type Data = ();
-    type Param = Option<SRes<GpuTables>>;
+    type Param = Option<SRes<SharedBindings>>;
 
     fn label() -> &'static str {
         "lamp_tables"
@@ -68,10 +75,21 @@ impl AsBindGroup for LampBindings {
     }
 }
 
+/// The `MeshMaterial3d` components of the materials that read the tables.
+#[derive(Resource, Default)]
+pub(super) struct Joined(pub HashSet<ComponentId>);
+
+impl Joined {
+    /// Returns whether it is new.
+    pub fn add<M: Material>(app: &mut App) -> bool {
+        let component = app.world_mut().register_component::<MeshMaterial3d<M>>();
+        app.world_mut().get_resource_or_init::<Self>().0.insert(component)
+    }
+}
+
 /// Adds a material that binds the tables.
-pub(super) fn add_material<M: Material<Data: Clone + Eq + Hash>>(app: &mut App) {
+pub(crate) fn add_material<M: Material<Data: Clone + Eq + Hash>>(app: &mut App) {
     tables::require(app);
-    features::require(app);
     Joined::add::<M>(app);
     app.add_plugins(MaterialPlugin::<M>::default()).add_systems(Last, rebind::<M>.after(Resize));
 }

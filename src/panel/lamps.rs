@@ -6,7 +6,7 @@ use super::{
     PanelSections,
     widgets::{choice, edit},
 };
-use crate::{lamp::LampOverride, material::Shading};
+use crate::{material::Shading, switch::LampOverride};
 
 impl PanelSections<'_, '_> {
     /// The override, the shading, shadows, and the lamps' counts.

@@ -18,12 +18,14 @@ pub use typed_time::time_of_day;
 pub use widgets::{choice, slider, vector};
 
 use crate::{
-    Problems,
     camera::{Lens, Viewpoint},
     clock::{Adaptation, Daylight, Site, WorldClock},
-    lamp::{LampOverride, LampShadows, Lamps},
     material::Shading,
+    problem::Problems,
+    query::Lamps,
+    shadow::LampShadows,
     sky::Look,
+    switch::LampOverride,
 };
 
 /// Shows a window with every [section](PanelSections). Add it after `LamplighterPlugins`. It adds

@@ -6,9 +6,7 @@ use bevy::prelude::*;
 
 use super::parts::{Part, Prop};
 use crate::{
-    lamp::{Lamp, NotLampBlocker, Switch},
-    problem::InvalidValue,
-    shape::Shape,
+    blocker::NotLampBlocker, lamp::Lamp, problem::InvalidValue, shape::Shape, switch::Switch,
 };
 
 /// A small car, 4 m long, with two headlights and two tail lights. It stands on its entity's origin
@@ -16,6 +14,7 @@ use crate::{
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 #[require(Transform, Visibility, Switch = Switch::IMPLIED, NotLampBlocker)]
 pub struct Car {
     /// The paint.

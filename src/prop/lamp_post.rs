@@ -4,9 +4,11 @@ use bevy::prelude::*;
 
 use super::parts::{Part, Prop};
 use crate::{
-    lamp::{Lamp, NotLampBlocker, Switch},
+    blocker::NotLampBlocker,
+    lamp::Lamp,
     problem::{InvalidValue, require},
     shape::Shape,
+    switch::Switch,
 };
 
 /// An iron post with a glass globe, standing on its entity's origin.
@@ -15,6 +17,7 @@ use crate::{
 #[derive(Component, Clone, Copy, Debug, PartialEq, Reflect)]
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
 #[require(Transform, Visibility, NotLampBlocker)]
 #[require(Switch = Switch::IMPLIED.with_stagger(600.0).with_warm_up(1.5))]
 pub struct LampPost {

@@ -4,10 +4,11 @@ use bevy::{camera::visibility::RenderLayers, light::NotShadowCaster, prelude::*}
 
 use crate::{
     assets::Shared,
-    lamp::{Lamp, Switch, first_seed},
+    lamp::Lamp,
     material::LampMaterial,
     problem::{InvalidValue, Problems},
     shape::Shape,
+    switch::{Switch, first_seed},
 };
 
 pub(super) trait Prop: Component {
@@ -86,7 +87,7 @@ pub(super) fn assemble<P: Prop>(
     mut problems: ResMut<Problems>,
 ) {
     for (entity, prop, mut switch, layers, children) in &mut props {
-        let Some(parts) = problems.check(prop.parts()) else { continue };
+        let Some(parts) = problems.check_on(entity, prop.parts()) else { continue };
         // One seed for the whole prop, so that a car's lights come on together.
         let switch = switch.bypass_change_detection();
         let seed = *switch.seed.get_or_insert_with(|| first_seed(entity, &transforms));

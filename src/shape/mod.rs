@@ -104,7 +104,7 @@ fn build_meshes(
 ) {
     for (entity, shape) in &shapes {
         let mesh = built.get(shape).or_else(|| {
-            problems.check(shape.mesh()).map(|new| built.insert(*shape, meshes.add(new)))
+            problems.check_on(entity, shape.mesh()).map(|new| built.insert(*shape, meshes.add(new)))
         });
         if let Some(mesh) = mesh {
             commands.entity(entity).try_insert(Mesh3d(mesh));

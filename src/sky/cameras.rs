@@ -1,17 +1,12 @@
 //! Which cameras show the sky.
 
-use std::any::TypeId;
-
-use bevy::{
-    camera::{RenderTarget, visibility::VisibleEntities},
-    light::Skybox,
-    mesh::MeshTag,
-    prelude::*,
-    window::PrimaryWindow,
-};
+use bevy::{camera::RenderTarget, light::Skybox, mesh::MeshTag, prelude::*, window::PrimaryWindow};
 
 use super::dome::{Dome, depth_tag};
-use crate::{cameras::WorldCameras, engine::Hidden};
+use crate::{
+    cameras::WorldCameras,
+    engine::{Culling, Hidden},
+};
 
 /// On a camera: no sky is drawn behind it.
 ///
@@ -25,13 +20,14 @@ pub struct NoSky;
 /// taken out of the lists of the cameras that should not see it.
 pub(super) fn hide_dome(
     domes: Query<(Entity, &MeshTag), (With<Dome>, With<Hidden>)>,
-    mut views: Query<(Entity, &Camera3d, &mut VisibleEntities, Has<NoSky>, Has<Skybox>)>,
+    mut culling: Culling,
+    views: Query<(Entity, &Camera3d, Has<NoSky>, Has<Skybox>)>,
     cameras: Query<(&Camera, &RenderTarget)>,
     window: Query<Entity, With<PrimaryWindow>>,
     (world_cameras, clear_color): (Res<WorldCameras>, Res<ClearColor>),
 ) {
     let window = window.iter().next();
-    for (entity, camera_3d, mut visible, opted_out, has_skybox) in &mut views {
+    for (entity, camera_3d, opted_out, has_skybox) in &views {
         let Ok((camera, target)) = cameras.get(entity) else { continue };
         let is_overlay = cameras.iter().any(|(below, its_target)| {
             below.is_active
@@ -47,7 +43,7 @@ pub(super) fn hide_dome(
         let wants_none = opted_out || has_skybox || is_overlay || see_through;
         let own = (world_cameras.contains(entity) && !wants_none).then(|| depth_tag(camera_3d));
         for (dome, _) in domes.iter().filter(|&(_, tag)| Some(tag) != own.as_ref()) {
-            visible.get_mut(TypeId::of::<Mesh3d>()).retain(|&mesh| mesh != dome);
+            culling.hide(dome, entity);
         }
     }
 }

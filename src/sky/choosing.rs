@@ -1,33 +1,35 @@
 //! Which directional light is the sun.
 
-use bevy::{camera::visibility::RenderLayers, math::FloatOrd, prelude::*};
+use bevy::{
+    camera::visibility::RenderLayers, ecs::entity::EntityHashSet, math::FloatOrd, prelude::*,
+};
 
-use super::{Sun, Undimmed, steady::Steadiness};
+use super::{Sun, Undimmed};
 use crate::cameras::WorldCameras;
 
-/// How a light came to be the sun, where the game did not mark it.
-#[derive(Component)]
+/// A light that is the sun although the game did not mark it.
+#[derive(Clone, Copy)]
 pub(super) enum Chosen {
-    Spawned,
+    Spawned(Entity),
     /// With the values that it had.
-    Adopted(DirectionalLight),
+    Adopted(Entity, DirectionalLight),
 }
 
-/// On a light that a scene has brought into a world that has a sun already. It is put out.
-#[derive(Component)]
-pub(super) struct SecondSun;
-
-type LightParts = (
-    Entity,
-    &'static mut DirectionalLight,
-    Option<&'static Chosen>,
-    Option<&'static mut RenderLayers>,
-    (Has<Sun>, Has<Undimmed>, Has<SecondSun>),
-);
+/// The lights that scenes have brought into a world that has a sun already. They are put out.
+#[derive(Resource, Default)]
+pub(super) struct SecondSuns(pub EntityHashSet);
 
 pub(super) fn choose(
     mut commands: Commands,
-    mut lights: Query<LightParts>,
+    mut chosen: Local<Option<Chosen>>,
+    mut second_suns: ResMut<SecondSuns>,
+    mut lights: Query<(
+        Entity,
+        &mut DirectionalLight,
+        Option<&mut RenderLayers>,
+        Has<Sun>,
+        Has<Undimmed>,
+    )>,
     world_cameras: Res<WorldCameras>,
     (parents, visibilities): (Query<&ChildOf>, Query<&Visibility>),
     scenes: Query<(), With<WorldAssetRoot>>,
@@ -40,56 +42,55 @@ pub(super) fn choose(
         own.copied().find(|&it| it != Visibility::Inherited) != Some(Visibility::Hidden)
     };
 
-    let marked = lights.iter().find(|(_, _, chosen, _, (sun, ..))| *sun && chosen.is_none());
-    let candidates =
-        lights.iter().filter_map(|(entity, light, chosen, layers, (_, undimmed, _))| {
-            let own = match chosen {
-                Some(Chosen::Spawned) => return None,
-                Some(Chosen::Adopted(own)) => own,
-                None => light,
-            };
-            let in_world = layers.unwrap_or_default().intersects(world_cameras.layers());
-            let rank = (!is_in_scene(entity), own.shadow_maps_enabled, FloatOrd(own.illuminance));
-            (!undimmed && in_world && is_visible(entity)).then_some((
-                rank,
-                chosen.is_some(),
-                entity,
-            ))
-        });
+    let ours = chosen.map(|(Chosen::Spawned(light) | Chosen::Adopted(light, _))| light);
+    let marked = lights.iter().find(|&(light, _, _, is_sun, _)| is_sun && ours != Some(light));
+    let candidates = lights.iter().filter_map(|(entity, light, layers, _, is_undimmed)| {
+        let own = match &*chosen {
+            Some(Chosen::Adopted(adopted, own)) if *adopted == entity => own,
+            _ if ours == Some(entity) => return None,
+            _ => light,
+        };
+        let in_world = layers.unwrap_or_default().intersects(world_cameras.layers());
+        let rank = (!is_in_scene(entity), own.shadow_maps_enabled, FloatOrd(own.illuminance));
+        let may_be = !is_undimmed && in_world && is_visible(entity);
+        may_be.then_some((rank, ours == Some(entity), entity))
+    });
     let sun = marked.map(|it| it.0).or_else(|| candidates.max().map(|it| it.2));
     let is_second =
         |light| is_in_scene(light) && sun.is_some_and(|sun| scene_of(sun) != scene_of(light));
+    second_suns.0 = lights.iter().map(|it| it.0).filter(|&light| is_second(light)).collect();
 
-    let mut has_sun = sun.is_some();
-    for (entity, mut light, chosen, layers, (is_sun, _, is_second_sun)) in &mut lights {
-        let mut commands = commands.entity(entity);
-        match chosen {
-            Some(Chosen::Spawned) if sun.is_some() => commands.despawn(),
-            Some(Chosen::Spawned) => {
-                has_sun = true;
-                layers.map(|mut layers| layers.set_if_neq(world_cameras.layers().clone()));
-            }
-            Some(Chosen::Adopted(own)) if sun != Some(entity) => {
-                (light.color, light.illuminance) = (own.color, own.illuminance);
-                light.shadow_maps_enabled &= own.shadow_maps_enabled || !is_in_scene(entity);
-                commands.remove::<(Sun, Chosen, Steadiness)>();
-                commands.entry::<Transform>().and_modify(|mut own| own.set_changed());
-            }
-            None if sun == Some(entity) && !is_sun => {
-                commands.insert((Sun::default(), Chosen::Adopted(*light))).remove::<SecondSun>();
-                // A glTF file cannot say that its light casts shadows.
-                light.shadow_maps_enabled |= is_in_scene(entity);
-            }
-            None if !is_sun && is_second(entity) => {
-                commands.insert_if(SecondSun, || !is_second_sun);
-            }
-            None if is_second_sun => _ = commands.remove::<SecondSun>(),
-            _ => {}
+    match (chosen.take(), ours.and_then(|light| lights.get_mut(light).ok())) {
+        (Some(Chosen::Spawned(entity)), Some(_)) if sun.is_some() => {
+            commands.entity(entity).despawn()
         }
+        (Some(Chosen::Adopted(entity, own)), Some((_, mut light, ..))) if sun != ours => {
+            (light.color, light.illuminance) = (own.color, own.illuminance);
+            light.shadow_maps_enabled &= own.shadow_maps_enabled || !is_in_scene(entity);
+            let mut light = commands.entity(entity);
+            light.remove::<Sun>().entry::<Transform>().and_modify(|mut own| own.set_changed());
+        }
+        (Some(still), Some((_, _, layers, ..))) => {
+            if let (Chosen::Spawned(_), Some(mut layers)) = (still, layers) {
+                layers.set_if_neq(world_cameras.layers().clone());
+            }
+            *chosen = Some(still);
+            return;
+        }
+        _ => {}
     }
-    if !has_sun {
-        let light = DirectionalLight { shadow_maps_enabled: true, ..default() };
-        let layers = world_cameras.layers().clone();
-        commands.spawn((Name::new("Sun"), Sun::default(), Chosen::Spawned, light, layers));
+    match sun.and_then(|sun| lights.get_mut(sun).ok()) {
+        Some((entity, mut light, _, false, _)) => {
+            *chosen = Some(Chosen::Adopted(entity, *light));
+            commands.entity(entity).insert(Sun::default());
+            // A glTF file cannot say that its light casts shadows.
+            light.shadow_maps_enabled |= is_in_scene(entity);
+        }
+        Some(_) => {}
+        None => {
+            let light = DirectionalLight { shadow_maps_enabled: true, ..default() };
+            let sun = (Name::new("Sun"), Sun::default(), light, world_cameras.layers().clone());
+            *chosen = Some(Chosen::Spawned(commands.spawn(sun).id()));
+        }
     }
 }

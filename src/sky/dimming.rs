@@ -8,24 +8,13 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Look, SkyLight, Sun, choosing::SecondSun, luminance};
+use super::{Look, SkyLight, Sun, Undimmed, UndimmedAmbient, choosing::SecondSuns, luminance};
 use crate::{
     cameras::WorldCameras,
     engine::{BeforeExtraction, Overlay},
     problem::LastGood,
     schedule::LamplighterSystems,
 };
-
-/// Keeps this entity's directional light, ambient light, environment map, irradiance volume,
-/// lightmap, skybox and fog as they are at night. A light with it is never adopted as the [`Sun`].
-#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
-#[reflect(Component, Default)]
-pub struct Undimmed;
-
-/// Insert this to keep `GlobalAmbientLight` as you set it, by day and by night.
-#[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
-#[reflect(Resource, Default)]
-pub struct UndimmedAmbient;
 
 /// On a camera: its `DistanceFog` takes the colour of the horizon, and its density from [`Look::haze`].
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
@@ -94,14 +83,14 @@ where
 
 fn directional_lights(
     mut lights: Query<
-        (Entity, &mut DirectionalLight, Option<&RenderLayers>, Has<SecondSun>),
+        (Entity, &mut DirectionalLight, Option<&RenderLayers>),
         (Without<Sun>, Without<Undimmed>),
     >,
     mut overlay: ResMut<Overlay<DirectionalLight>>,
-    (sky, world_cameras): (Res<SkyLight>, Res<WorldCameras>),
+    (sky, world_cameras, second_suns): (Res<SkyLight>, Res<WorldCameras>, Res<SecondSuns>),
 ) {
-    for (entity, light, layers, is_second_sun) in &mut lights {
-        let share = if is_second_sun { 0.0 } else { sky.dimming() };
+    for (entity, light, layers) in &mut lights {
+        let share = if second_suns.0.contains(&entity) { 0.0 } else { sky.dimming() };
         if share < 1.0 && layers.unwrap_or_default().intersects(world_cameras.layers()) {
             overlay.edit(entity, light).illuminance *= share;
         }

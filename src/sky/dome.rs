@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bevy::{
-    asset::RenderAssetUsages,
+    asset::{RenderAssetUsages, load_internal_asset, uuid_handle},
     camera::{
         Camera3dDepthLoadOp,
         visibility::{RenderLayers, VisibilitySystems},
@@ -21,26 +21,24 @@ use bevy::{
 use half::f16;
 
 use super::{
-    Lit, Look, SkyLight, cameras, clouds, stars,
+    Lit, Look, SkyLight, clouds, stars,
     table::{SIDE, SkyTable},
 };
 use crate::{
     cameras::WorldCameras,
     clock::{Daylight, WorldClock},
-    engine::{self, Hidden},
+    engine::{self, Hidden, Scenery},
     problem::LastGood,
-    scenery::Scenery,
     schedule::LamplighterSystems,
-    shaders::{Wgsl, wgsl},
 };
 
-const SHADER: Wgsl = wgsl!("sky.wgsl");
+const SHADER: Handle<Shader> = uuid_handle!("5d0f4c1e-7a52-4a0b-9a47-0c6b1f3e8d21");
 /// The angular radius of the sun, and near enough of the moon.
 const DISC_RADIUS: f32 = 0.267f32.to_radians();
 
 pub(super) fn plugin(app: &mut App) {
     engine::require(app);
-    SHADER.install(&mut app.world_mut().resource_mut());
+    load_internal_asset!(app, SHADER, "../../shaders/sky.wgsl", Shader::from_wgsl);
     app.add_plugins(MaterialPlugin::<SkyMaterial>::default())
         .init_resource::<DomeAssets>()
         .add_systems(
@@ -51,7 +49,6 @@ pub(super) fn plugin(app: &mut App) {
                     .after(LamplighterSystems::Lens)
                     .before(LamplighterSystems::Materials)
                     .before(VisibilitySystems::CheckVisibility),
-                cameras::hide_dome.after(VisibilitySystems::CheckVisibility),
             ),
         );
 }
@@ -176,7 +173,7 @@ fn keep_domes(
     }
     for tag in missing {
         let looks = (Mesh3d(assets.mesh.clone()), MeshMaterial3d(assets.material.clone()));
-        let place = (MeshTag(tag), InheritedVisibility::VISIBLE, layers.clone());
+        let place = (MeshTag(tag), layers.clone());
         commands.spawn((Name::new("Sky"), Dome, Scenery, looks, place));
     }
 }

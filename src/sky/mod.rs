@@ -11,22 +11,24 @@ mod light;
 mod look;
 mod natural;
 mod stars;
-mod steady;
 mod sun;
 mod table;
+mod undimmed;
 
-use bevy::{light::SimulationLightSystems, prelude::*};
+use bevy::{camera::visibility::VisibilitySystems, prelude::*};
 
 pub use cameras::NoSky;
-pub use dimming::{SkyHaze, Undimmed, UndimmedAmbient};
+pub use dimming::SkyHaze;
 pub use light::SkyLight;
 pub use look::Look;
 pub use sun::Sun;
+pub use undimmed::{Undimmed, UndimmedAmbient};
 
 pub(crate) use dimming::LightmapDimming;
 
 use crate::{
     clock::require_daylight,
+    engine,
     problem::{LastGood, accept},
     schedule::{LamplighterSystems, has_renderer},
 };
@@ -40,15 +42,10 @@ impl Plugin for SunPlugin {
         require_sky_light(app);
         app.register_type::<Sun>();
         if has_renderer(app) {
-            app.add_plugins(dimming::plugin).add_systems(
-                PostUpdate,
-                (
-                    (choosing::choose, sun::drive).chain().in_set(LamplighterSystems::Sun),
-                    steady::anchor_cascades
-                        .after(SimulationLightSystems::UpdateDirectionalLightCascades)
-                        .before(SimulationLightSystems::UpdateLightFrusta),
-                ),
-            );
+            let drive = (choosing::choose, sun::drive).chain().in_set(LamplighterSystems::Sun);
+            app.add_plugins((dimming::plugin, engine::anchor_cascades::<Sun>))
+                .init_resource::<choosing::SecondSuns>()
+                .add_systems(PostUpdate, drive);
         }
     }
 }
@@ -62,7 +59,10 @@ impl Plugin for SkyPlugin {
         require_sky_light(app);
         app.register_type::<NoSky>();
         if has_renderer(app) {
-            app.add_plugins(dome::plugin);
+            app.add_plugins(dome::plugin).add_systems(
+                PostUpdate,
+                cameras::hide_dome.after(VisibilitySystems::CheckVisibility),
+            );
         }
     }
 }

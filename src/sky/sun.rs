@@ -1,6 +1,7 @@
 //! The one directional light that is sun by day and moon by night.
 
 use bevy::{
+    ecs::entity::EntityHashMap,
     light::{Atmosphere, SunDisk},
     pbr::AtmosphereSettings,
     prelude::*,
@@ -9,7 +10,6 @@ use bevy::{
 use super::{
     SkyLight,
     natural::{SUN_LUX, moonlight},
-    steady::Steadiness,
 };
 use crate::{
     clock::{Adaptation, Daylight},
@@ -24,7 +24,7 @@ use crate::{
 /// shadows before one without. If there is none, it spawns one.
 #[derive(Component, Clone, Copy, Debug, Reflect)]
 #[reflect(Component, Default)]
-#[require(DirectionalLight, Steadiness)]
+#[require(DirectionalLight)]
 pub struct Sun {
     /// A slow sun moves in steps of this many radians, and its shadows are quite still in between.
     /// The default is 0.05°. A sun that would step more than once a second moves smoothly.
@@ -37,13 +37,33 @@ impl Default for Sun {
     }
 }
 
+#[derive(Default)]
+pub(super) struct Stepping {
+    last_aim: Quat,
+    shown: Quat,
+}
+
+impl Stepping {
+    /// The rotation to show: the last one, while the aim is creeping and within a step of it.
+    fn hold(&mut self, aim: Quat, step: f32, seconds: f32) -> Quat {
+        let from = |other: Quat| (aim * Vec3::Z).distance(other * Vec3::Z);
+        let creeping = from(self.last_aim) <= step * seconds;
+        if !(creeping && from(self.shown) < step) {
+            self.shown = aim;
+        }
+        self.last_aim = aim;
+        self.shown
+    }
+}
+
 pub(super) fn drive(
     mut commands: Commands,
-    mut suns: Query<(Entity, &Sun, &mut DirectionalLight, &mut GlobalTransform, &mut Steadiness)>,
+    mut suns: Query<(Entity, &Sun, &mut DirectionalLight, &mut GlobalTransform)>,
     atmospheres: Query<(), With<Atmosphere>>,
     atmosphere_cameras: Query<(), With<AtmosphereSettings>>,
     (sky, daylight, adaptation): (Res<SkyLight>, Res<Daylight>, Res<LastGood<Adaptation>>),
     time: Res<Time<Real>>,
+    mut steps: Local<EntityHashMap<Stepping>>,
 ) {
     let has_atmosphere = !atmospheres.is_empty() && !atmosphere_cameras.is_empty();
     let (direction, lux, is_sun) = match has_atmosphere {
@@ -52,11 +72,12 @@ pub(super) fn drive(
     };
     // With the pole as its up, the light turns about one axis, and shadow texels slide along one.
     let pole = daylight.stars() * Vec3::Z;
-    for (entity, sun, mut light, mut transform, mut steadiness) in &mut suns {
+    steps.retain(|&sun, _| suns.contains(sun));
+    for (entity, sun, mut light, mut transform) in &mut suns {
         light.illuminance = lux.max_element();
         light.color = LinearRgba::from_vec3(lux / light.illuminance.max(1e-12)).into();
         let aim = Transform::IDENTITY.looking_to(-direction, pole).rotation;
-        let rotation = steadiness.hold(aim, sun.step, time.delta_secs());
+        let rotation = steps.entry(entity).or_default().hold(aim, sun.step, time.delta_secs());
         *transform =
             Transform::from_translation(transform.translation()).with_rotation(rotation).into();
         if has_atmosphere {

@@ -1,38 +1,28 @@
 //! How a device binds the tables. `shaders/tables.wgsl` declares the same bindings.
 
-use bevy::{
-    render::{
-        render_resource::{
-            binding_types::{texture_2d, texture_storage_2d, uniform_buffer},
-            *,
-        },
-        renderer::RenderDevice,
+use bevy::render::{
+    render_resource::{
+        binding_types::{texture_2d, texture_storage_2d, uniform_buffer_sized},
+        *,
     },
-    shader::ShaderDefVal,
+    renderer::RenderDevice,
 };
 use wgpu_types::{Backend, DeviceType};
 
-use super::gpu::{FORMATS, Frame};
-
 /// The last four that every device has, which leaves a material's own numbers free.
 pub(super) const FIRST_BINDING: u32 = 996;
+/// Of the records, the words and the shadows.
+pub(super) const FORMATS: [TextureFormat; 3] =
+    [TextureFormat::Rgba32Uint, TextureFormat::R32Uint, TextureFormat::R32Uint];
 
-/// Tells a shader that the tables are in this bind group. Without it there are no lamps.
-pub(crate) fn shader_def(group: usize) -> ShaderDefVal {
-    ShaderDefVal::UInt("LAMP_GROUP".into(), group as u32)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(crate) struct Binding {
     /// Whether they are storage textures. Mesa's software renderer works out a mip level for each
     /// pixel of any other fetch, which is most of that fetch's time.
     pub(super) is_storage: bool,
-    /// Whether [`Frame`] has a uniform of its own. Otherwise it is at the start of the records.
+    /// Whether the frame's values have a uniform. Without storage buffers, Bevy takes all the
+    /// uniforms that WebGL2 guarantees, and so the records begin with them.
     pub(super) has_frame_uniform: bool,
-    /// Whether there is a bind group beyond the four that Bevy's materials take.
-    pub has_spare_group: bool,
-    most_textures: u32,
-    most_uniforms: u32,
 }
 
 impl Binding {
@@ -42,9 +32,6 @@ impl Binding {
         Self {
             is_storage: is_mesa && limits.max_storage_textures_per_shader_stage >= 8,
             has_frame_uniform: limits.max_storage_buffers_per_shader_stage >= 3,
-            has_spare_group: limits.max_bind_groups > 4,
-            most_textures: limits.max_sampled_textures_per_shader_stage,
-            most_uniforms: limits.max_uniform_buffers_per_shader_stage,
         }
     }
 
@@ -53,38 +40,8 @@ impl Binding {
             true => texture_storage_2d(format, StorageTextureAccess::ReadOnly),
             false => texture_2d(TextureSampleType::Uint),
         });
-        let frame = self.has_frame_uniform.then(|| uniform_buffer::<Frame>(false));
+        let frame = self.has_frame_uniform.then(|| uniform_buffer_sized(false, None));
         let entries = (FIRST_BINDING..).zip(tables.into_iter().chain(frame));
         entries.map(|(number, entry)| entry.build(number, ShaderStages::VERTEX_FRAGMENT)).collect()
-    }
-
-    /// The layout of a group that holds nothing else.
-    pub fn layout(self) -> BindGroupLayoutDescriptor {
-        BindGroupLayoutDescriptor::new("lamp_tables", &self.entries())
-    }
-
-    /// Whether the device takes a pipeline of these groups with the tables added.
-    pub fn fits_beside(self, groups: &[BindGroupLayoutDescriptor]) -> bool {
-        let tables = self.entries();
-        let entries = groups.iter().flat_map(|group| &group.entries).chain(&tables);
-        // Binding arrays have limits of their own.
-        let counted = entries
-            .filter(|entry| entry.visibility.contains(ShaderStages::FRAGMENT))
-            .filter(|entry| entry.count.is_none());
-        let (mut textures, mut uniforms) = (0, 0);
-        for entry in counted {
-            match entry.ty {
-                BindingType::Texture { .. } => textures += 1,
-                BindingType::Buffer { ty: BufferBindingType::Uniform, .. } => uniforms += 1,
-                _ => {}
-            }
-        }
-        textures <= self.most_textures && uniforms <= self.most_uniforms
-    }
-
-    /// Whether a pipeline's last group ends with the tables.
-    pub fn is_in(pipeline: &RenderPipelineDescriptor) -> bool {
-        let last = pipeline.layout.last().and_then(|group| group.entries.last());
-        last.is_some_and(|entry| entry.binding >= FIRST_BINDING)
     }
 }

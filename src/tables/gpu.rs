@@ -8,146 +8,86 @@ use bevy::{
     },
 };
 
-use super::{Binding, Sizes, binding::FIRST_BINDING};
-use crate::lamp::table::Patch;
+use super::{
+    binding::{Binding, FIRST_BINDING, FORMATS},
+    frame::Frame,
+};
+use crate::{
+    engine::SharedBindings,
+    index::FRAME_TEXELS,
+    packing::{Patch, Texel},
+};
 
-pub(super) const FORMATS: [TextureFormat; 3] =
-    [TextureFormat::Rgba32Uint, TextureFormat::R32Uint, TextureFormat::R32Uint];
-
-/// What changes from frame to frame. See `shaders/tables.wgsl`.
-#[derive(ShaderType)]
-pub(super) struct Frame {
-    pub sun: Vec3,
-    pub lamp_gain: f32,
-    pub fixed: UVec4,
-    pub moving: UVec4,
-    pub levels: u32,
-    pub records_end: u32,
-    pub shadows: UVec2,
-    /// A bit for each audience: whose lamps light this view, whose have halos in it, and whose are baked.
-    pub audiences: UVec4,
+/// The size of the textures of records, words and shadows.
+#[derive(Resource, Clone, Copy, PartialEq)]
+pub(crate) struct Sizes {
+    pub(super) width: u32,
+    pub(super) heights: [u32; 3],
 }
 
-/// Where [`Frame::audiences`] is, in texels.
-const AUDIENCES_TEXEL: u32 = 4;
+type FrameTexels = [Texel; FRAME_TEXELS as usize];
 
 #[derive(Resource)]
-pub struct GpuTables {
-    pub(crate) binding: Binding,
-    /// The tables alone, in [`Binding::layout`].
-    pub(crate) group: BindGroup,
-    frame: Buffer,
-    textures: [(Texture, TextureView); 3],
-}
-
-fn create(
-    device: &RenderDevice,
-    format: TextureFormat,
-    width: u32,
-    height: u32,
-) -> (Texture, TextureView) {
-    let binding = if Binding::of(device).is_storage {
-        TextureUsages::STORAGE_BINDING
-    } else {
-        TextureUsages::TEXTURE_BINDING
-    };
-    let texture = device.create_texture(&TextureDescriptor {
-        label: Some("lamp_table"),
-        size: Extent3d { width, height, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: TextureDimension::D2,
-        format,
-        usage: binding | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
-        view_formats: &[],
-    });
-    let view = texture.create_view(&default());
-    (texture, view)
-}
-
-type Resources = Vec<(u32, OwnedBindingResource)>;
-
-fn resources(binding: Binding, textures: &[(Texture, TextureView)], frame: &Buffer) -> Resources {
-    let views = textures.iter().map(|(_, view)| view.clone());
-    let views = views.map(|view| OwnedBindingResource::TextureView(TextureViewDimension::D2, view));
-    let frame = binding.has_frame_uniform.then(|| OwnedBindingResource::Buffer(frame.clone()));
-    (FIRST_BINDING..).zip(views.chain(frame)).collect()
-}
-
-fn bind(world: &World, resources: &Resources) -> BindGroup {
-    let device = world.resource::<RenderDevice>();
-    let layout =
-        world.resource::<PipelineCache>().get_bind_group_layout(&Binding::of(device).layout());
-    device.create_bind_group("lamp_tables", &layout, &entries(resources))
-}
-
-pub(crate) fn entries<'a>(
-    resources: impl IntoIterator<Item = &'a (u32, OwnedBindingResource)>,
-) -> Vec<BindGroupEntry<'a>> {
-    let entry = |(binding, resource): &'a (u32, OwnedBindingResource)| BindGroupEntry {
-        binding: *binding,
-        resource: resource.get_binding(),
-    };
-    resources.into_iter().map(entry).collect()
+pub(super) struct GpuTables {
+    pub sizes: Sizes,
+    textures: [Texture; 3],
+    frame: Option<Buffer>,
 }
 
 impl GpuTables {
-    pub(super) fn new(world: &World, sizes: Sizes) -> Self {
+    /// Makes them, and has every lit pipeline bind them. The GPU copies what the `old` ones hold, so
+    /// the CPU need not keep it.
+    pub fn new(world: &mut World, sizes: Sizes, old: Option<Self>) -> Self {
         let device = world.resource::<RenderDevice>();
-        let frame = device.create_buffer(&BufferDescriptor {
-            label: Some("lamp_frame"),
-            size: Frame::min_size().get(),
-            usage: BufferUsages::UNIFORM | BufferUsages::COPY_DST,
-            mapped_at_creation: false,
-        });
-        let textures = [0, 1, 2].map(|i| create(device, FORMATS[i], sizes.width, sizes.heights[i]));
         let binding = Binding::of(device);
-        Self {
-            binding,
-            group: bind(world, &resources(binding, &textures, &frame)),
-            frame,
-            textures,
-        }
-    }
-
-    /// With the numbers of their bindings.
-    pub(crate) fn resources(&self) -> Resources {
-        resources(self.binding, &self.textures, &self.frame)
-    }
-
-    /// Replaces the textures whose height has changed. The GPU copies what they hold, so the CPU
-    /// need not keep it.
-    pub(super) fn resize(&mut self, world: &World, sizes: Sizes) {
-        let device = world.resource::<RenderDevice>();
-        let old = self.textures.each_ref().map(|(texture, _)| texture.height());
-        for (table, height) in self.textures.iter_mut().zip(sizes.heights) {
-            if table.0.height() != height {
-                let new = create(device, table.0.format(), sizes.width, height);
-                let kept = Extent3d { height: height.min(table.0.height()), ..table.0.size() };
-                let mut encoder = device.create_command_encoder(&default());
-                encoder.copy_texture_to_texture(
-                    table.0.as_image_copy(),
-                    new.0.as_image_copy(),
-                    kept,
-                );
-                world.resource::<RenderQueue>().submit([encoder.finish()]);
-                *table = new;
+        let usage = if binding.is_storage {
+            TextureUsages::STORAGE_BINDING
+        } else {
+            TextureUsages::TEXTURE_BINDING
+        };
+        let mut encoder = device.create_command_encoder(&default());
+        let textures = [0, 1, 2].map(|table| {
+            let size = Extent3d { width: sizes.width, height: sizes.heights[table], ..default() };
+            let old = old.as_ref().map(|old| &old.textures[table]);
+            if let Some(old) = old.filter(|old| old.size() == size) {
+                return old.clone();
             }
-        }
-        if old != sizes.heights {
-            self.group = bind(world, &self.resources());
-        }
+            let new = device.create_texture(&TextureDescriptor {
+                label: Some("lamp_table"),
+                size,
+                mip_level_count: 1,
+                sample_count: 1,
+                dimension: TextureDimension::D2,
+                format: FORMATS[table],
+                usage: usage | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
+                view_formats: &[],
+            });
+            if let Some(old) = old {
+                let both = Extent3d { height: size.height.min(old.height()), ..size };
+                encoder.copy_texture_to_texture(old.as_image_copy(), new.as_image_copy(), both);
+            }
+            new
+        });
+        world.resource::<RenderQueue>().submit([encoder.finish()]);
+        let frame = old.and_then(|old| old.frame).or_else(|| {
+            binding.has_frame_uniform.then(|| {
+                buffer(device, &Frame::default(), BufferUsages::UNIFORM | BufferUsages::COPY_DST)
+            })
+        });
+
+        let views = textures.iter().map(|it| {
+            OwnedBindingResource::TextureView(TextureViewDimension::D2, it.create_view(&default()))
+        });
+        let resources =
+            (FIRST_BINDING..).zip(views.chain(frame.clone().map(OwnedBindingResource::Buffer)));
+        world.insert_resource(SharedBindings::new(world, &binding.entries(), resources.collect()));
+        Self { sizes, textures, frame }
     }
 
-    pub(super) fn write<T: bytemuck::Pod>(
-        &self,
-        world: &World,
-        table: usize,
-        patches: Vec<Patch<T>>,
-    ) {
-        let (queue, texture) = (world.resource::<RenderQueue>(), &self.textures[table].0);
+    pub fn write<T: bytemuck::Pod>(&self, world: &World, table: usize, patches: Vec<Patch<T>>) {
+        let (queue, texture) = (world.resource::<RenderQueue>(), &self.textures[table]);
         let width = texture.width();
-        for Patch { mut start, texels } in patches {
+        for Patch { mut start, elements: texels } in patches {
             // A patch may reach past the end of a table that has shrunk since.
             let room = (width * texture.height()).saturating_sub(start) as usize;
             let mut texels = &texels[..texels.len().min(room)];
@@ -170,36 +110,44 @@ impl GpuTables {
         }
     }
 
-    pub(super) fn set_frame(&self, world: &World, frame: &Frame) {
-        let mut bytes = encase::UniformBuffer::new(Vec::new());
-        if bytes.write(frame).is_err() {
-            return;
-        }
-        if self.binding.has_frame_uniform {
-            world.resource::<RenderQueue>().write_buffer(&self.frame, 0, bytes.as_ref());
-        } else {
-            let texels: Vec<[u32; 4]> =
-                bytes.as_ref().chunks(16).map(bytemuck::pod_read_unaligned).collect();
-            self.write(world, 0, vec![Patch { start: 0, texels }]);
+    /// For all of the frame's passes.
+    pub fn set_frame(&self, world: &World, frame: &Frame) {
+        let texels: FrameTexels = bytemuck::cast(frame.pack());
+        match &self.frame {
+            Some(uniform) => world.resource::<RenderQueue>().write_buffer(
+                uniform,
+                0,
+                bytemuck::bytes_of(&texels),
+            ),
+            None => self.write(world, 0, vec![Patch { start: 0, elements: texels.into() }]),
         }
     }
 
-    /// Changes [`Frame::audiences`] for the passes that follow.
-    pub(super) fn set_audiences(&self, context: &mut RenderContext, audiences: UVec4) {
-        let (contents, usage) = (bytemuck::bytes_of(&audiences), BufferUsages::COPY_SRC);
-        let descriptor = BufferInitDescriptor { label: Some("lamp_audiences"), contents, usage };
-        let buffer = context.render_device().create_buffer_with_data(&descriptor);
-        let (encoder, size) = (context.command_encoder(), contents.len() as u64);
-        if self.binding.has_frame_uniform {
-            let at = u64::from(AUDIENCES_TEXEL) * size;
-            encoder.copy_buffer_to_buffer(&buffer, 0, &self.frame, at, size);
-        } else {
-            let origin = Origin3d { x: AUDIENCES_TEXEL, y: 0, z: 0 };
-            encoder.copy_buffer_to_texture(
-                TexelCopyBufferInfo { buffer: &buffer, layout: default() },
-                TexelCopyTextureInfo { origin, ..self.textures[0].0.as_image_copy() },
-                Extent3d::default(),
-            );
+    /// For the passes that follow.
+    pub fn change_frame(&self, context: &mut RenderContext, frame: &Frame) {
+        let source = buffer(context.render_device(), frame, BufferUsages::COPY_SRC);
+        match &self.frame {
+            Some(uniform) => context.command_encoder().copy_buffer_to_buffer(
+                &source,
+                0,
+                uniform,
+                0,
+                source.size(),
+            ),
+            None => context.command_encoder().copy_buffer_to_texture(
+                TexelCopyBufferInfo { buffer: &source, layout: default() },
+                self.textures[0].as_image_copy(),
+                Extent3d { width: FRAME_TEXELS, ..default() },
+            ),
         }
     }
+}
+
+fn buffer(device: &RenderDevice, frame: &Frame, usage: BufferUsages) -> Buffer {
+    let contents = bytemuck::cast_slice(&frame.pack()).to_vec();
+    device.create_buffer_with_data(&BufferInitDescriptor {
+        label: Some("lamp_frame"),
+        contents: &contents,
+        usage,
+    })
 }

@@ -2,21 +2,65 @@
 //! shared by every material and pass, and written in place.
 
 mod binding;
-mod constants;
+mod frame;
 mod gpu;
+mod layouts;
 mod upload;
-mod views;
 
-use bevy::prelude::*;
+use bevy::{
+    asset::{load_internal_asset, uuid_handle},
+    core_pipeline::schedule::{Core3d, Core3dSystems},
+    prelude::*,
+    render::{RenderApp, RenderStartup, renderer::RenderDevice},
+};
 
-pub(crate) use binding::{Binding, shader_def};
-pub(crate) use constants::VARIED_BIT;
-pub(crate) use gpu::{GpuTables, entries};
-pub(crate) use upload::{Resize, SHADER, Sizes, Upload, is_software};
+pub(crate) use {binding::Binding, gpu::Sizes};
+
+use crate::{
+    assets::import_only,
+    engine::{self, Substitute},
+    index::LampIndex,
+    shadow::{self, Shadows},
+};
+
+/// Every shader that reads the tables imports this, and so takes on its defs.
+pub(crate) const SHADER: Handle<Shader> = uuid_handle!("0b4e7d92-c6a1-4358-9f2d-7e1a5c3b8f60");
+
+/// In `Last`: settles the [`Sizes`] for this frame.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Resize;
 
 /// Sets up the tables and the WGSL that reads them. There must be a renderer.
 pub(crate) fn require(app: &mut App) {
-    if !app.is_plugin_added::<upload::UploadPlugin>() {
-        app.add_plugins((upload::UploadPlugin, views::plugin));
+    if !app.is_plugin_added::<TablesPlugin>() {
+        app.add_plugins((TablesPlugin, engine::lighting));
+    }
+}
+
+struct TablesPlugin;
+
+impl Plugin for TablesPlugin {
+    fn build(&self, app: &mut App) {
+        shadow::require(app);
+        load_internal_asset!(app, SHADER, "../../shaders/tables.wgsl", Shader::from_wgsl);
+        import_only!(app, "index", "lamps", "shadow", "surface");
+        app.add_systems(Last, upload::resize.in_set(Resize))
+            .sub_app_mut(RenderApp)
+            .add_systems(RenderStartup, |mut commands: Commands| {
+                commands.remove_resource::<gpu::GpuTables>()
+            })
+            .add_systems(ExtractSchedule, upload::upload.before(Substitute))
+            .add_systems(Core3d, upload::select_camera.before(Core3dSystems::Prepass));
+    }
+
+    fn finish(&self, app: &mut App) {
+        let world = app.world_mut();
+        let side = world.resource::<RenderDevice>().limits().max_texture_dimension_2d;
+        let width = 1u32 << side.min(8192).ilog2();
+        let layouts = layouts::module(width.ilog2(), Binding::of(world.resource()));
+        std::mem::forget(world.add_asset::<Shader>(layouts));
+        world.insert_resource(Sizes { width, heights: [1; 3] });
+        world.resource_mut::<LampIndex>().upload_up_to(width.saturating_mul(side));
+        world.resource_mut::<Shadows>().upload_up_to(width.saturating_mul(side));
     }
 }

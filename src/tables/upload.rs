@@ -1,81 +1,27 @@
-//! The main world's side of the tables: their limits, their sizes, and what is to be sent.
+//! Sizing the tables, and sending them what has changed.
 
 use bevy::{
     prelude::*,
     render::{
-        MainWorld, RenderApp, RenderStartup,
-        renderer::{RenderAdapterInfo, RenderDevice},
+        MainWorld,
+        renderer::{RenderContext, ViewQuery},
+        sync_world::MainEntity,
     },
 };
 
 use super::{
-    Binding, constants,
-    gpu::{Frame, GpuTables},
-    views,
+    frame::{Frames, frames},
+    gpu::{GpuTables, Sizes},
 };
-use crate::{
-    clock::{Daylight, Gains},
-    lamp::{LampStore, Shadows, require_store},
-    shaders::{self, Wgsl, wgsl},
-};
+use crate::{index::LampIndex, shadow::Shadows};
 
-pub(crate) const SHADER: Wgsl = wgsl!("tables.wgsl");
-
-pub(super) struct UploadPlugin;
-
-/// In `Last`: settles the [`Sizes`] for this frame.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Resize;
-
-/// In the renderer's extraction: brings [`GpuTables`] up to date.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Upload;
-
-/// The size of the textures of records, words and shadows.
-#[derive(Resource, Clone, Copy, PartialEq)]
-pub(crate) struct Sizes {
-    pub width: u32,
-    pub heights: [u32; 3],
-}
-
-impl Plugin for UploadPlugin {
-    fn build(&self, app: &mut App) {
-        require_store(app);
-        let mut shaders = app.world_mut().resource_mut::<Assets<Shader>>();
-        for library in [wgsl!("surface.wgsl"), SHADER, wgsl!("lamps.wgsl")] {
-            library.install(&mut shaders);
-        }
-        app.add_systems(Last, resize.in_set(Resize));
-        app.sub_app_mut(RenderApp)
-            .add_systems(RenderStartup, |mut commands: Commands| {
-                commands.remove_resource::<GpuTables>()
-            })
-            .add_systems(ExtractSchedule, upload.in_set(Upload));
-    }
-
-    fn finish(&self, app: &mut App) {
-        let world = app.world_mut();
-        let side = world.resource::<RenderDevice>().limits().max_texture_dimension_2d;
-        let width = 1u32 << side.min(8192).ilog2();
-        let capacity = width.saturating_mul(side);
-        let constants = constants::module(width.ilog2(), Binding::of(world.resource()));
-        shaders::insert(&mut world.resource_mut(), "constants.wgsl", constants);
-        world.insert_resource(Sizes { width, heights: [1; 3] });
-
-        let is_software = is_software(world.resource());
-        world.resource_mut::<LampStore>().upload_up_to(capacity, is_software);
-        let tiles = &mut world.resource_mut::<Shadows>().tiles;
-        tiles.table.upload_up_to(capacity);
-        tiles.device_capacity = tiles.device_capacity.min(capacity);
-    }
-}
-
-pub(crate) fn is_software(adapter: &RenderAdapterInfo) -> bool {
-    adapter.device_type == wgpu_types::DeviceType::Cpu
-}
-
-fn resize(store: Res<LampStore>, shadows: Res<Shadows>, mut sizes: ResMut<Sizes>) {
-    let tables = [store.records.table.extent(), store.words.extent(), shadows.tiles.table.extent()];
+pub(super) fn resize(index: Res<LampIndex>, shadows: Res<Shadows>, mut sizes: ResMut<Sizes>) {
+    let ((records, words), tiles) = (index.tables(), shadows.table());
+    let tables = [
+        (records.len(), records.capacity),
+        (words.len(), words.capacity),
+        (tiles.len(), tiles.capacity),
+    ];
     let mut new = *sizes;
     for (height, (len, capacity)) in new.heights.iter_mut().zip(tables) {
         // Room to spare makes growing rare. Small tables can afford more of it.
@@ -87,53 +33,36 @@ fn resize(store: Res<LampStore>, shadows: Res<Shadows>, mut sizes: ResMut<Sizes>
     sizes.set_if_neq(new);
 }
 
-fn upload(world: &mut World) {
-    world.resource_scope(|render, mut main: Mut<MainWorld>| {
-        let sizes = *main.resource::<Sizes>();
-        let lost = !render.contains_resource::<GpuTables>();
-        let mut tables = render.remove_resource().unwrap_or_else(|| GpuTables::new(render, sizes));
+pub(super) fn upload(render: &mut World) {
+    render.resource_scope(|render, mut main: Mut<MainWorld>| {
+        let (sizes, old) = (*main.resource::<Sizes>(), render.remove_resource::<GpuTables>());
         // Only after the device was lost and replaced is there anything to make up for.
-        if lost && render.contains_resource::<Uploaded>() {
-            main.resource_mut::<LampStore>().rewrite();
+        if old.is_none() && render.contains_resource::<Frames>() {
+            main.resource_mut::<LampIndex>().rewrite();
             main.resource_mut::<Shadows>().clear();
         }
-        render.insert_resource(Uploaded);
-
-        tables.resize(render, sizes);
-        let mut store = main.resource_mut::<LampStore>();
-        tables.write(render, 0, store.records.take_patches());
-        tables.write(render, 1, store.words.take_patches());
-        tables.write(render, 2, main.resource_mut::<Shadows>().tiles.table.take_patches());
-        let audiences = main.run_system_cached(views::audiences).unwrap_or_default();
-        if let Ok(frame) = main.run_system_cached(frame) {
-            let audiences = audiences.common().unwrap_or_default();
-            tables.set_frame(render, &Frame { audiences, ..frame });
-        }
-        render.insert_resource(audiences);
+        let tables = match old {
+            Some(old) if old.sizes == sizes => old,
+            old => GpuTables::new(render, sizes, old),
+        };
+        let (records, words) = main.resource_mut::<LampIndex>().take_patches();
+        tables.write(render, 0, records);
+        tables.write(render, 1, words);
+        tables.write(render, 2, main.resource_mut::<Shadows>().take_patches());
+        let frames = main.run_system_cached(frames).unwrap_or_default();
+        frames.common().into_iter().for_each(|frame| tables.set_frame(render, frame));
+        render.insert_resource(frames);
         render.insert_resource(tables);
     });
 }
 
-#[derive(Resource)]
-struct Uploaded;
-
-fn frame(
-    store: Res<LampStore>,
-    shadows: Res<Shadows>,
-    daylight: Res<Daylight>,
-    gains: Gains,
-) -> Frame {
-    let [fixed, moving] = [&store.fixed.directory, &store.moving.directory]
-        .map(|directory| uvec4(directory.span.start, directory.span.len, directory.shift(), 0));
-    let shadows = shadows.tiles.directory;
-    Frame {
-        sun: daylight.sun().direction,
-        lamp_gain: gains.lamps(),
-        fixed,
-        moving,
-        levels: store.lit_levels(),
-        records_end: store.records.table.len(),
-        shadows: uvec2(shadows.start, shadows.len),
-        audiences: UVec4::ZERO,
+/// The tables are bound alike for every camera, so they are edited between one and the next.
+pub(super) fn select_camera(
+    camera: ViewQuery<&MainEntity>,
+    (frames, tables): (Res<Frames>, Res<GpuTables>),
+    mut context: RenderContext,
+) {
+    if let Some(frame) = frames.get(camera.into_inner()).filter(|_| frames.common().is_none()) {
+        tables.change_frame(&mut context, frame);
     }
 }

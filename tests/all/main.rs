@@ -4,12 +4,15 @@
 mod headless;
 mod support;
 
+mod architecture;
 mod astronomy;
 mod bad_values;
 #[cfg(feature = "test_extras")]
 mod bevy_extras;
 mod bevy_features;
 mod command_line;
+mod components;
+mod engine;
 mod events;
 mod examples;
 mod host_daylight;

@@ -2,17 +2,10 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand};
+use anyhow::{Result, anyhow, ensure};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::{
-    almanac, bench, files,
-    options::{Options, SettingsFile},
-    render,
-    scene::Choice,
-    setup::Setup,
-    window,
-};
+use crate::{almanac, bench, options::View, render, window};
 
 /// Day, night and every lamp in town. With no command, it opens a window.
 #[derive(Parser)]
@@ -35,30 +28,6 @@ enum Command {
     Almanac(almanac::Almanac),
     /// Times our lighting against Bevy's own, for the same picture
     Bench(bench::Bench),
-}
-
-// What the window and `render` both take.
-#[derive(Args)]
-pub struct View {
-    /// town, disc, workbench, city, or a .glb or .gltf file [default: town, or the one that the options are for]
-    #[arg(id = "choice", value_name = "SCENE", conflicts_with = "scene")]
-    choice: Option<Choice>,
-    /// A TOML file saved by the panel. Other options override it
-    #[arg(long, value_name = "FILE")]
-    settings: Option<PathBuf>,
-    #[command(flatten)]
-    options: Options,
-}
-
-impl View {
-    pub fn setup(mut self) -> Result<Setup> {
-        self.options.scene = self.options.scene.or(self.choice);
-        let file = self.settings.as_deref().map(|path| {
-            let text = files::read_text(path)?;
-            SettingsFile::parse(&text, path).with_context(|| path.display().to_string())
-        });
-        Setup::new(file.transpose()?.as_ref(), &self.options)
-    }
 }
 
 pub fn main() -> ExitCode {
@@ -85,7 +54,7 @@ pub fn main() -> ExitCode {
 
 fn open_window(view: View) -> Result<()> {
     ensure!(
-        window::run(view.setup()?).is_success(),
+        window::run(view.setup()?, ()).is_success(),
         "the window closed because of the error above"
     );
     Ok(())

@@ -10,7 +10,10 @@ mod command_line;
 mod files;
 #[cfg(feature = "app")]
 mod headless;
+mod notice;
 mod options;
+#[cfg(not(feature = "app"))]
+mod page;
 mod picture;
 #[cfg(feature = "app")]
 mod render;
@@ -24,7 +27,7 @@ mod window;
 #[cfg(feature = "app")]
 use {command_line::main as run, files as platform};
 #[cfg(not(feature = "app"))]
-use {web as platform, web::main as run};
+use {page as platform, web::main as run};
 
 fn main() -> std::process::ExitCode {
     run()

@@ -13,14 +13,14 @@ use image::{RgbImage, imageops};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
-    command_line::View,
     files,
     headless::{self, Headless},
-    options::{time::midnight, values},
+    notice::Notice,
+    options::{View, time::midnight, values},
     picture::{self, MOST_PIXELS},
     scene,
     setup::Setup,
-    stage::{self, MainCamera, Notice},
+    stage::{self, MainCamera},
 };
 
 #[derive(Args)]

@@ -1,16 +1,14 @@
 //! Everything that can be tuned, in one value: from the options into the world, and back to be saved.
 
-use anyhow::Result;
 use bevy::prelude::*;
 use bevy_lamplighter::prelude::*;
 
 use crate::{
-    options::{Options, SettingsFile},
     scene::{
         Choice, Scene,
         workbench::{Texture, Workbench},
     },
-    stage::{MainCamera, Quality, Resolution, ShowObserver},
+    stage::{MainCamera, Resolution, ShowObserver},
 };
 
 #[derive(Clone)]
@@ -34,32 +32,6 @@ pub struct Setup {
 }
 
 impl Setup {
-    /// The scene's defaults, under the file, under the options.
-    pub fn new(file: Option<&SettingsFile>, options: &Options) -> Result<Self> {
-        let attempt = |saved: &Options| Self::layered([saved, options]);
-        match file {
-            Some(file) => attempt(&file.options()?).map_err(|error| file.blame(error, attempt)),
-            None => attempt(&Options::default()),
-        }
-    }
-
-    fn layered(layers: [&Options; 2]) -> Result<Self> {
-        let choice = layers[1].scene.clone().or(layers[0].scene()).or(layers[1].scene());
-        let plain = Scene { choice: choice.unwrap_or_default(), ..default() };
-        let apply =
-            |mut setup: Self| layers.iter().try_for_each(|it| it.apply(&mut setup)).map(|()| setup);
-        // The city's default view depends on its size, which the options give.
-        let scene =
-            if plain.choice == Choice::City { apply(Self::of(plain))?.scene } else { plain };
-        let setup = apply(Self::of(scene))?;
-        setup.scene.choice.check()?;
-        setup.lens.validate()?;
-        setup.viewpoint.transform()?;
-        setup.look.validate()?;
-        setup.adaptation.validate()?;
-        Ok(setup)
-    }
-
     /// How a scene first appears.
     pub fn of(scene: Scene) -> Self {
         let mut clock = WorldClock::default();

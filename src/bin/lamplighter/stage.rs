@@ -18,7 +18,6 @@ const BEHIND_DISC: Color = Color::srgb_u8(24, 30, 46);
 
 pub fn plugin(app: &mut App) {
     app.add_plugins(scene::plugin)
-        .init_resource::<Quality>()
         .insert_resource(Resolution(1.0))
         .init_resource::<ShowObserver>()
         .add_systems(Update, (dress_cameras, dress_sun).after(scene::Rebuild));
@@ -56,23 +55,11 @@ pub struct SceneCamera;
 #[derive(Resource, Default)]
 pub struct ShowObserver(pub bool);
 
-#[derive(Resource, Clone, Copy, Default, PartialEq)]
-pub enum Quality {
-    /// Bloom, MSAA, distant haze and soft shadows.
-    #[default]
-    Full,
-    /// None of those, for a software renderer.
-    Lean,
-}
-
 /// The picture's pixels for each of the window's, along a side.
 #[derive(Resource)]
 pub struct Resolution(pub f32);
 
-/// What went wrong last, or what was done last, for the panel or the terminal.
-#[derive(Resource)]
-pub struct Notice(pub anyhow::Result<String>);
-
+/// Above the low quality, with bloom, MSAA, distant haze and soft shadows.
 fn dress_cameras(
     mut commands: Commands,
     mut cameras: Query<(Entity, &mut Camera, Ref<SceneCamera>)>,
@@ -105,7 +92,7 @@ fn dress_cameras(
             true => (Tonemapping::None, DebandDither::Disabled),
             false => (Tonemapping::TonyMcMapface, DebandDither::Enabled),
         });
-        if *quality == Quality::Lean {
+        if *quality == Quality::Low {
             camera.insert((Msaa::Off, ShadowFilteringMethod::Hardware2x2));
             continue;
         }
@@ -130,12 +117,13 @@ fn dress_sun(
     mut lamp_shadows: ResMut<LampShadows>,
 ) {
     let (entity, mut light) = sun.into_inner();
-    let (is_full, distance) = (*quality == Quality::Full, viewpoint.eye.distance(viewpoint.at));
+    let distance = viewpoint.eye.distance(viewpoint.at);
+    let (cascades, map_size) = quality.pick([(1, 1024), (2, 2048), (3, 2048)]);
     light.shadow_maps_enabled = *shading == Shading::Physical && scene.choice != Choice::Workbench;
     // Steps of a quarter octave keep the cascades still while the camera orbits.
     let farthest = scene::up_to_quarter_octave(distance + scene.choice.shadow_reach()).min(3000.0);
     // WebGL2 has one cascade.
-    let num_cascades = if is_full && cfg!(feature = "app") { 3 } else { 1 };
+    let num_cascades = if cfg!(feature = "app") { cascades } else { 1 };
     let cascades = bevy::light::CascadeShadowConfigBuilder {
         num_cascades,
         maximum_distance: farthest,
@@ -144,8 +132,9 @@ fn dress_sun(
     };
     commands.entity(entity).insert(cascades.build());
     if quality.is_changed() || shading.is_changed() {
-        shadow_map.size = if is_full { 2048 } else { 1024 };
+        shadow_map.size = map_size;
         // Classic shading would not show what these cost.
-        lamp_shadows.shadow_maps = if is_full && *shading == Shading::Physical { 2 } else { 0 };
+        lamp_shadows.shadow_maps =
+            if *shading == Shading::Physical { LampShadows::default().shadow_maps } else { 0 };
     }
 }

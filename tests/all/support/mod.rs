@@ -1,6 +1,7 @@
 //! What the tests share.
 
 mod pictures;
+mod saving;
 mod studio;
 
 use std::{
@@ -15,6 +16,7 @@ use bevy_lamplighter::prelude::*;
 use image::RgbImage;
 
 pub use pictures::*;
+pub use saving::*;
 pub use studio::*;
 
 /// The plugins without a renderer, as on a server. Time passes only in [`step`].

@@ -2,18 +2,9 @@
 
 use bevy::prelude::*;
 use bevy_lamplighter::prelude::*;
-use clap::ValueEnum;
-use serde::Serialize;
 
-use super::{game::level, layouts::Layout};
+use super::{layouts::Layout, level, view::View};
 use crate::scene::{Choice, Scene, city};
-
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum View {
-    Street,
-    Aerial,
-}
 
 #[derive(Clone, Copy)]
 pub struct Case {

@@ -9,11 +9,14 @@ use image::RgbImage;
 use serde::Serialize;
 
 use super::{
-    case::{Case, View},
+    case::Case,
     layouts::Layout,
+    likeness::psnr,
     rig::{self, CUT_OFF, Rig, Way, median_ms, timed},
+    search::{Best, search},
     stock,
-    tuning::{Best, Tuning, search},
+    tuning::Tuning,
+    view::View,
 };
 use crate::{picture, render, setup::Setup};
 
@@ -56,19 +59,6 @@ pub struct ShadowRow {
     /// With no limit on a frame's time for tracing.
     pub settle_seconds: f64,
     pub shadow_megabytes: f64,
-}
-
-/// In decibels, at most 99. Given the picture with lamps off, over the pixels that lamps light.
-pub fn psnr(a: &RgbImage, b: &RgbImage, unlit: Option<&RgbImage>) -> f64 {
-    let squares = |a: &[u8], b: &[u8]| {
-        a.iter().zip(b).map(|(a, b)| f64::from(a.abs_diff(*b)).powi(2)).sum::<f64>()
-    };
-    let pixels = a.chunks(3).zip(b.chunks(3)).zip(unlit.unwrap_or(a).chunks(3));
-    let lit = pixels
-        .filter(|((a, b), off)| unlit.is_none() || squares(a, off).max(squares(b, off)) > 12.0);
-    let (sum, count) =
-        lit.fold((0.0, 0.0), |(sum, count), ((a, b), _)| (sum + squares(a, b), count + 3.0));
-    if count == 0.0 { 0.0 } else { (10.0 * (255.0f64.powi(2) * count / sum).log10()).min(99.0) }
 }
 
 pub fn run(case: &Case, extent: Extent, folder: Option<&Path>, step: &dyn Fn(&str)) -> Result<Row> {

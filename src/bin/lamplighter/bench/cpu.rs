@@ -7,12 +7,13 @@ use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use bevy_lamplighter::prelude::*;
 
 use super::{
-    case::{Case, View},
+    case::Case,
     layouts::{Layout, lattice},
-    report::{against, ms, table},
     rig::{Rig, Way, median_ms, new_app},
     stock,
+    table::{against, ms, table},
     tuning::Tuning,
+    view::View,
 };
 use crate::{
     headless::Headless,

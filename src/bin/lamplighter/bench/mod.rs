@@ -5,12 +5,17 @@ mod compare;
 mod cpu;
 mod game;
 mod layouts;
+mod level;
+mod likeness;
 mod overhead;
 mod report;
 mod rig;
+mod search;
 mod small;
 mod stock;
+mod table;
 mod tuning;
+mod view;
 
 use std::{io::Write, path::PathBuf};
 
@@ -24,8 +29,9 @@ use crate::{
     render::progress_bar,
     scene::city,
 };
-use case::{Case, View};
+use case::Case;
 use layouts::Layout;
+use view::View;
 
 #[derive(Args)]
 pub struct Bench {

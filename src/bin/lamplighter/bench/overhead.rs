@@ -6,8 +6,8 @@ use bevy_lamplighter::{material::LampMaterialPlugin, prelude::*};
 
 use super::{
     layouts::lattice,
-    report::{ms, table},
     rig::{median, new_app},
+    table::{ms, table},
 };
 use crate::{headless::Headless, render, stage::new_canvas};
 

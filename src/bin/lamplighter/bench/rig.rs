@@ -17,7 +17,7 @@ use bevy_lamplighter::{
 };
 use image::RgbImage;
 
-use super::{case::Case, game, layouts::Layout, stock, tuning::Tuning};
+use super::{case::Case, layouts::Layout, level, stock, tuning::Tuning};
 use crate::{
     headless::{self, Headless},
     render,
@@ -121,7 +121,7 @@ impl Rig {
         world.run_schedule(Update);
         if case.layout == Layout::Game {
             scene::clear(world);
-            game::level::spawn(world, case.lamps);
+            level::spawn(world, case.lamps);
         } else {
             world.spawn(Sun::default());
             case.layout.replace_city(world);

@@ -13,8 +13,8 @@ use bevy::{
 use bevy_lamplighter::{prelude::*, sky::SkyPlugin};
 
 use super::{
-    report::{against, ms, table},
     rig::{median_ms, new_app, timed},
+    table::{against, ms, table},
 };
 use crate::{headless::Headless, render, stage::new_canvas};
 

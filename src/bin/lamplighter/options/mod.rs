@@ -1,10 +1,13 @@
 //! The options of the command line, the settings file and the page's address: one parser for all.
 
 mod camera;
+mod layering;
 mod settings_file;
 mod sky;
 pub mod time;
 pub mod values;
+#[cfg(feature = "app")]
+mod view;
 mod workbench;
 
 use anyhow::Result;
@@ -14,11 +17,12 @@ use clap::{Args, Command, FromArgMatches};
 use serde::Serialize;
 
 pub use settings_file::{SettingsFile, to_toml};
+#[cfg(feature = "app")]
+pub use view::View;
 
 use crate::{
     scene::{Choice, city},
     setup::Setup,
-    stage::Quality,
 };
 use values::{count, named, on_off, within};
 
@@ -50,8 +54,11 @@ pub struct Options {
     /// Whether walls stop lamp light [default: on]
     #[arg(long, value_name = "on|off", value_parser = on_off)]
     lamp_shadows: Option<bool>,
-    /// Bloom, MSAA, haze and soft shadows [default: on, but for a window on a software renderer]
-    #[arg(long, value_name = "on|off", value_parser = on_off)]
+    /// low, medium or high [default: high, but low in a browser or a software renderer's window]
+    #[arg(long, value_name = "LEVEL", value_parser = named::<Quality>)]
+    quality: Option<Quality>,
+    /// The same as --quality high, or low
+    #[arg(long, value_name = "on|off", value_parser = on_off, conflicts_with = "quality")]
     effects: Option<bool>,
     /// In the window: the picture's pixels for each of the window's
     #[arg(long, value_name = "FACTOR", value_parser = within(0.25, 2.0))]
@@ -110,8 +117,8 @@ impl Options {
         set(&mut setup.switch, self.switch);
         set(&mut setup.shading, self.shading);
         set(&mut setup.lamp_shadows, self.lamp_shadows);
-        let quality = self.effects.map(|on| if on { Quality::Full } else { Quality::Lean });
-        setup.quality = quality.or(setup.quality);
+        let quality = self.effects.map(|on| if on { Quality::High } else { Quality::Low });
+        setup.quality = self.quality.or(quality).or(setup.quality);
         setup.resolution = self.resolution.or(setup.resolution);
         // A preset places the camera, so it goes first.
         self.workbench.apply(setup)?;

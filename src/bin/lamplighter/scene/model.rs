@@ -13,7 +13,7 @@ use bevy::{
 use bevy_lamplighter::prelude::*;
 
 use super::{Choice, Rebuild, Scene, Unfinished, disc, kit::Kit};
-use crate::stage::Notice;
+use crate::notice::Notice;
 
 const MOST_BYTES: u64 = 1 << 30;
 /// The model's longest side is scaled to this.

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 
 use super::scene_section::switch_to;
 use crate::{
+    notice::Notice,
     options::{Options, SettingsFile},
     platform,
     scene::{
@@ -14,7 +15,6 @@ use crate::{
         workbench::{Subject, Texture, Workbench},
     },
     setup::Setup,
-    stage::Notice,
 };
 
 pub fn plugin(app: &mut App) {

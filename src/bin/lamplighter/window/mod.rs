@@ -12,6 +12,7 @@ mod sidebar;
 mod workbench_section;
 
 use bevy::{
+    app::Plugins,
     asset::{AssetMetaCheck, UnapprovedPathMode},
     camera::visibility::RenderLayers,
     log::{Level, LogPlugin},
@@ -23,14 +24,14 @@ use bevy_lamplighter::{lamp::LampDiagnosticsPlugin, prelude::*};
 
 use crate::{
     setup::Setup,
-    stage::{self, Quality, Resolution},
+    stage::{self, Resolution},
 };
 
 /// The setup that the app was started with, to which "reset" returns.
 #[derive(Resource)]
 struct Initial(Setup);
 
-pub fn run(setup: Setup) -> AppExit {
+pub fn run<M>(setup: Setup, more: impl Plugins<M>) -> AppExit {
     let window = Window {
         title: "lamplighter".into(),
         canvas: Some("#lamplighter".into()),
@@ -55,8 +56,7 @@ pub fn run(setup: Setup) -> AppExit {
     .add_systems(EguiPrimaryContextPass, sidebar::show);
     #[cfg(feature = "app")]
     app.add_plugins(dropped::plugin);
-    #[cfg(not(feature = "app"))]
-    app.add_plugins(crate::web::plugin);
+    app.add_plugins(more);
 
     let world = app.world_mut();
     world.resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
@@ -81,7 +81,7 @@ fn suit_the_adapter(
     mut shadows: ResMut<LampShadows>,
 ) {
     if adapter.device_type == wgpu_types::DeviceType::Cpu {
-        *quality = initial.0.quality.unwrap_or(Quality::Lean);
+        *quality = initial.0.quality.unwrap_or(Quality::Low);
         resolution.0 = initial.0.resolution.unwrap_or(0.5);
         // Its frames are long, so a longer budget is no more felt, and shadows come sooner.
         shadows.frame_budget *= 6;

@@ -11,12 +11,7 @@ use bevy::{
 use bevy_egui::egui;
 use bevy_lamplighter::{jiff::Timestamp, prelude::*};
 
-use crate::{
-    options::to_toml,
-    picture, platform,
-    setup::Setup,
-    stage::{MainCamera, Notice},
-};
+use crate::{notice::Notice, options::to_toml, picture, platform, setup::Setup, stage::MainCamera};
 
 #[derive(SystemParam)]
 pub struct Saving<'w, 's> {
@@ -53,9 +48,8 @@ impl Saving<'_, '_> {
                 .clicked()
             {
                 let context = ui.ctx().clone();
-                self.commands.queue(move |world: &mut World| {
-                    context.copy_text(platform::link(&Setup::gather(world)))
-                });
+                self.commands
+                    .queue(move |world: &mut World| context.copy_text(link(&Setup::gather(world))));
             }
             if ui
                 .button("screenshot")
@@ -149,4 +143,18 @@ mod tests {
             expected.replace(char::is_whitespace, "")
         );
     }
+}
+
+/// A link to this setup, with only what differs from the scene's defaults.
+#[cfg(not(feature = "app"))]
+fn link(setup: &Setup) -> String {
+    use crate::options::{describe, to_text};
+    let entries = |setup| describe(setup).into_iter().flat_map(|(_, entries)| entries);
+    let plain = Setup::of(crate::scene::Scene { choice: setup.scene.choice.clone(), ..default() });
+    let usual: Vec<_> = entries(&plain).collect();
+    // Each of these is implied by another option unless it is given.
+    let always = ["scene", "cars", "utc-offset", "staged", "letterbox", "eye", "at"];
+    let changed =
+        entries(setup).filter(|entry| always.contains(&entry.0) || !usual.contains(entry));
+    platform::share(changed.flat_map(|(key, value)| [key.to_owned(), to_text(&value)]).collect())
 }

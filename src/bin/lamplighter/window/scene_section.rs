@@ -6,9 +6,9 @@ use bevy_lamplighter::panel::slider;
 
 use super::Initial;
 use crate::{
+    notice::Notice,
     scene::{Choice, Scene, Unfinished, city},
     setup::Setup,
-    stage::Notice,
 };
 
 #[derive(SystemParam)]

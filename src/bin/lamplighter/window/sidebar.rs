@@ -2,13 +2,19 @@
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, egui};
-use bevy_lamplighter::{panel::slider, prelude::*};
+use bevy_lamplighter::{
+    panel::{choice, slider},
+    prelude::*,
+};
 
 use super::{
     canvas::Canvases, matrices::Matrices, observer::Observer, saving::Saving,
     scene_section::SceneSection, workbench_section::WorkbenchSection,
 };
-use crate::stage::{MainCamera, Notice, Quality, ShowObserver};
+use crate::{
+    notice::Notice,
+    stage::{MainCamera, ShowObserver},
+};
 
 const WIDTH: f32 = 300.0;
 
@@ -126,12 +132,8 @@ fn show_notice(ui: &egui::Ui, picture: egui::Rect, notice: &Notice, commands: &m
 fn picture_controls(ui: &mut egui::Ui, resolution: &mut f32, quality: &mut ResMut<Quality>) {
     ui.add(slider(resolution, 0.25..=2.0, "resolution"))
         .on_hover_text("The picture's pixels for each of the window's");
-    let mut is_full = **quality == Quality::Full;
-    if ui
-        .checkbox(&mut is_full, "effects")
-        .on_hover_text("Bloom, MSAA, haze and soft shadows")
-        .changed()
-    {
-        **quality = if is_full { Quality::Full } else { Quality::Lean };
-    }
+    let levels = [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+    let mut level = **quality;
+    choice(ui, &mut level, &levels, "Bloom, MSAA, haze, and the detail of shadows");
+    quality.set_if_neq(level);
 }

@@ -34,9 +34,9 @@ use crate::bench::{
 const SHADER: Handle<Shader> = uuid_handle!("0c9d1e55-3b7a-4a43-8d0e-6f1f2a9b7c31");
 
 const LAMPS: &str = "
-#import bevy_lamplighter::lamps::count_lamps
+#import bevy_lamplighter::lamps::gather_at
 fn count(in: VertexOutput) -> u32 {
-    return u32(count_lamps(in.world_position.xyz, in.world_normal).x);
+    return u32(gather_at(in.world_position.xyz, in.world_normal).listed);
 }";
 
 const CLUSTERED_LIGHTS: &str = "

@@ -1,7 +1,6 @@
 //! The main case: an ordinary game with the one line, against the same game on Bevy's lights.
 
 mod inspect;
-pub mod level;
 
 use std::{collections::BTreeSet, path::Path};
 
@@ -12,12 +11,14 @@ use image::RgbImage;
 use serde::Serialize;
 
 use super::{
-    case::{Case, View},
-    compare::psnr,
-    report::{against, ms, table},
+    case::Case,
+    likeness::psnr,
     rig::{CUT_OFF, Rig, Way, median},
+    search::search,
     stock,
-    tuning::{Tuning, search},
+    table::{against, ms, table},
+    tuning::Tuning,
+    view::View,
 };
 use crate::picture;
 use inspect::Inspection;

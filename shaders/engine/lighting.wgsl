@@ -1,0 +1,66 @@
+// All the light on a surface that has one diffuse and one specular lobe, with much less work than
+// Bevy's general function. `src/engine/shader_defs.rs` lists the features that this knows.
+
+#define_import_path bevy_lamplighter::lighting
+
+#import bevy_pbr::{
+    ambient::ambient_light,
+    lighting,
+    mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
+    mesh_view_bindings::lights,
+    mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
+    pbr_types::PbrInput,
+}
+#import bevy_lamplighter::{
+    bevy_lights::{cluster_of, clustered_luminance, front_of, f0_from, surface_of, view_depth},
+    lamps::{gather, receiver_of},
+    sun_shadow::sun_visibility,
+    surface::reflected,
+}
+#ifdef ENVIRONMENT_MAP
+#import bevy_pbr::environment_map::environment_map_light
+#endif
+
+// The cd/m² that it reflects of the sky, directional lights, the game's own lights and the lamps.
+fn lean_luminance(in: PbrInput) -> vec3<f32> {
+    var input = front_of(in);
+    let surface = surface_of(input);
+
+    let f0 = f0_from(input);
+    var sum = ambient_light(
+        in.world_position, in.N, in.V, surface.n_dot_v, input.diffuse_color, f0, in.material.perceptual_roughness, in.diffuse_occlusion);
+#ifdef ENVIRONMENT_MAP
+    var cluster = cluster_of(in);
+    let environment = environment_map_light(&input, &cluster, false);
+    sum += environment.diffuse * in.diffuse_occlusion + environment.specular * in.specular_occlusion;
+#endif
+
+    for (var i = 0u; i < lights.n_directional_lights; i++) {
+#ifdef ATMOSPHERE
+        var light = lighting::directional_light(i, &input, true);
+#else ifdef LIGHT_TEXTURES
+        var light = lighting::directional_light(i, &input, true);
+#else
+        var light = lights.directional_lights[i].color.rgb
+            * reflected(surface, lights.directional_lights[i].direction_to_light);
+#endif
+#ifndef NO_SUN_SHADOWS
+        // What faces away from the light, or lies under a moonless sky, has no shadow to look up.
+        if any(light > vec3(0.0))
+            && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
+            && (lights.directional_lights[i].flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u {
+            light *= sun_visibility(i, in, view_depth(in.world_position));
+        }
+#endif
+        sum += light;
+    }
+#ifdef AREA_LIGHT_LUTS
+    for (var i = 0u; i < lights.n_rect_lights; i++) {
+        sum += lighting::rect_light(i, &input, true);
+    }
+#endif
+#ifndef NO_HOST_LIGHTS
+    sum += clustered_luminance(in, input, false);
+#endif
+    return sum + gather(receiver_of(surface, true)).luminance;
+}

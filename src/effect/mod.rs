@@ -1,0 +1,5 @@
+//! What light does in the air.
+
+mod halo;
+
+pub use halo::{HaloPlugin, NoHalos};

@@ -1,0 +1,86 @@
+//! The main pass's pipeline for a material that has joined: its own, with the tables added.
+//!
+//! Test: `own_materials::a_shader_of_its_own_joins_by_one_line_and_one_import_and_still_casts_no_shadow`
+
+use std::{any::Any, hash::Hash, sync::Arc};
+
+use bevy::{
+    material::{
+        MaterialProperties,
+        key::{ErasedMaterialKey, ErasedMaterialPipelineKey},
+    },
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{MATERIAL_BIND_GROUP_INDEX, MaterialPipelineKey, base_specialize},
+    platform::collections::HashMap,
+    prelude::*,
+    render::{GpuResourceAppExt, RenderApp, render_resource::*},
+};
+
+use super::{
+    shader_defs::add_lamps,
+    shared::{SharedBindings, SharedLayout},
+    variants::Variants,
+};
+
+/// The pipelines so far, since each mesh asks for its own as it comes into view.
+#[derive(Resource, Default)]
+struct Pipelines(
+    HashMap<(ErasedMaterialPipelineKey, MeshVertexBufferLayoutRef), CachedRenderPipelineId>,
+);
+
+pub(super) fn plugin(app: &mut App) {
+    app.sub_app_mut(RenderApp).init_gpu_resource::<Pipelines>();
+}
+
+/// Has Bevy specialise under a key of ours, so that the pipelines without lamps stay as they are.
+pub(super) fn specialize<M: Material<Data: Copy + Eq + Hash>>(
+    world: &mut World,
+    key: ErasedMaterialPipelineKey,
+    layout: &MeshVertexBufferLayoutRef,
+    properties: &Arc<MaterialProperties>,
+) -> Result<CachedRenderPipelineId, SpecializedMeshPipelineError> {
+    let asked = (key, layout.clone());
+    if let Some(&pipeline) = world.resource::<Pipelines>().0.get(&asked) {
+        return Ok(pipeline);
+    }
+    let ours = (
+        asked.0.material_key.to_key::<M::Data>(),
+        world.resource::<SharedBindings>().layout.clone(),
+    );
+    let key =
+        ErasedMaterialPipelineKey { material_key: ErasedMaterialKey::new(ours), ..asked.0.clone() };
+    let properties = Arc::new(MaterialProperties {
+        shaders: properties.shaders.clone(),
+        material_layout: properties.material_layout.clone(),
+        bindless: properties.bindless,
+        user_specialize: Some(add_tables::<M>),
+        ..default()
+    });
+    let pipeline = base_specialize(world, key, layout, &properties)?;
+    world.resource_mut::<Pipelines>().0.insert(asked, pipeline);
+    world.resource_mut::<Variants>().add(pipeline);
+    Ok(pipeline)
+}
+
+/// Where the tables would pass a limit of the device, the pipeline stays the material's own.
+fn add_tables<M: Material<Data: Copy>>(
+    pipeline: &dyn Any,
+    descriptor: &mut RenderPipelineDescriptor,
+    layout: &MeshVertexBufferLayoutRef,
+    key: ErasedMaterialPipelineKey,
+) -> Result<(), SpecializedMeshPipelineError> {
+    let (bind_group_data, shared) = key.material_key.to_key::<(M::Data, SharedLayout)>();
+    if let Some(pipeline) = pipeline.downcast_ref() {
+        let key = MaterialPipelineKey { mesh_key: key.mesh_key.downcast(), bind_group_data };
+        M::specialize(pipeline, descriptor, layout, key)?;
+    }
+    if shared.fits_beside(&descriptor.layout) {
+        if shared.has_spare_group {
+            descriptor.layout.push(shared.group);
+        } else {
+            descriptor.layout[MATERIAL_BIND_GROUP_INDEX].entries.extend(shared.group.entries);
+        }
+        add_lamps(descriptor, descriptor.layout.len() - 1);
+    }
+    Ok(())
+}

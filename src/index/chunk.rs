@@ -1,0 +1,75 @@
+//! The lamps that may reach into one column of space.
+
+use std::sync::OnceLock;
+
+use bevy::{
+    math::{Vec3A, bounding::Aabb3d},
+    platform::collections::HashMap,
+};
+
+use super::{
+    key::Key,
+    record::Record,
+    records::{Records, Slot},
+};
+use crate::{blocker::Bvh, packing::Span};
+
+/// Among more lamps than this, a tree finds a point's sooner than trying them all.
+const CROWD: usize = 64;
+
+pub(super) type Chunks = HashMap<Key, Chunk>;
+
+#[derive(Default)]
+pub(crate) struct Chunk {
+    slots: Vec<Slot>,
+    revision: u32,
+    pub(super) grid: Span,
+    /// Built when a query first needs it.
+    tree: OnceLock<Option<Box<Bvh<Slot>>>>,
+}
+
+impl Chunk {
+    pub fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
+    /// Changes whenever its slots do.
+    pub fn revision(&self) -> u32 {
+        self.revision
+    }
+
+    pub(super) fn edit(&mut self, revision: u32) -> &mut Vec<Slot> {
+        (self.revision, self.tree) = (revision, OnceLock::new());
+        &mut self.slots
+    }
+
+    /// The lamps that stand in it.
+    pub(super) fn residents(
+        &self,
+        key: Key,
+        records: &Records,
+    ) -> impl Iterator<Item = (Slot, Record)> {
+        let slots = self.slots.iter().filter(move |&&slot| key.is_home_of(&records.lamp(slot)));
+        slots.map(|&slot| (slot, records.lamp(slot)))
+    }
+
+    /// Visits the lamps that may reach a point. They must not move while they are in the chunk.
+    pub(super) fn search(&self, point: Vec3A, records: &Records, mut visit: impl FnMut(Slot)) {
+        let build = || Bvh::new(&self.slots, |&slot| records.lamp(slot).bounds()).map(Box::new);
+        match (self.slots.len() > CROWD).then(|| self.tree.get_or_init(build)) {
+            Some(Some(tree)) => tree.touching(Aabb3d { min: point, max: point }, |&slot| {
+                visit(slot);
+                true
+            }),
+            _ => self.slots.iter().copied().for_each(visit),
+        }
+    }
+
+    pub(super) fn shrink(&mut self) {
+        self.slots.shrink_to_fit();
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.slots.capacity() * size_of::<Slot>()
+    }
+}

@@ -1,0 +1,189 @@
+//! The tree above the chunks: what the lamps of a district, and of ever larger regions, come to.
+//!
+//! A district has the key of a chunk of the second level or above. Its own lamps are those that
+//! stand in that chunk, or in a first-level chunk within it.
+
+use std::collections::BTreeSet;
+
+use bevy::{math::Vec3A, platform::collections::HashMap, prelude::*};
+
+use super::{chunk::Chunks, key::Key, record::Record, records::Records};
+use crate::{
+    packing::{Span, Table, layout},
+    problem::InvalidValue,
+    switch::circuit_bit,
+};
+
+/// The most lamps in a list of halos.
+pub(crate) const HALO_LIST: usize = 256;
+
+layout! {
+    /// Comes before the slots of a list of halos.
+    pub(crate) struct HaloList: [u32; 1] {
+        count: u32 = Uint(16),
+        carrier: u32 = Uint(16),
+    }
+}
+
+/// What some lamps come to.
+#[derive(Clone, Copy)]
+pub(super) struct Summary {
+    /// The corners of the box that they stand in.
+    pub min: Vec3A,
+    pub max: Vec3A,
+    /// None has more candela than this.
+    pub brightest: f32,
+    /// Nor a longer range than this.
+    pub farthest: f32,
+    /// Their [`circuit_bit`]s, and so zero for no lamps.
+    pub circuits: u64,
+}
+
+impl Default for Summary {
+    fn default() -> Self {
+        Self { min: Vec3A::MAX, max: Vec3A::MIN, brightest: 0.0, farthest: 0.0, circuits: 0 }
+    }
+}
+
+impl Summary {
+    #[inline]
+    fn of(lamp: &Record) -> Self {
+        let (brightest, circuits) = (lamp.candela().max_element(), circuit_bit(lamp.channel));
+        Self {
+            min: lamp.position(),
+            max: lamp.position(),
+            brightest,
+            farthest: lamp.range(),
+            circuits,
+        }
+    }
+
+    #[inline]
+    fn merge(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            brightest: self.brightest.max(other.brightest),
+            farthest: self.farthest.max(other.farthest),
+            circuits: self.circuits | other.circuits,
+        }
+    }
+
+    pub fn distance(&self, point: Vec3A) -> f32 {
+        point.min(self.max).max(self.min).distance(point)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct District {
+    pub own: Summary,
+    /// With the districts below it.
+    pub all: Summary,
+    pub chunks: BTreeSet<Key>,
+    pub children: BTreeSet<Key>,
+    halos: Span,
+}
+
+impl District {
+    /// The addresses of the lists of its own lamps' halos.
+    pub fn halo_lists(&self) -> impl Iterator<Item = u32> + use<> {
+        self.halos.range().step_by(HALO_LIST + 1)
+    }
+}
+
+#[derive(Default, Deref)]
+pub(super) struct Districts {
+    #[deref]
+    all: HashMap<Key, District>,
+    /// Those whose own lamps have changed.
+    stale: BTreeSet<Key>,
+}
+
+fn district_of(chunk: Key) -> Key {
+    chunk.parent().filter(|_| chunk.level() == 1).unwrap_or(chunk)
+}
+
+impl Districts {
+    /// Notes that a chunk's lamps have changed.
+    pub fn touch(&mut self, chunk: Key) {
+        self.all.entry(district_of(chunk)).or_default().chunks.insert(chunk);
+        self.stale.insert(district_of(chunk));
+    }
+
+    pub fn touch_all(&mut self) {
+        self.stale.extend(self.all.keys());
+    }
+
+    /// Notes a change to a lamp that stays where it is, unless the summary still holds.
+    pub fn restyle(&mut self, home: Key, old: &Record, new: &Record) {
+        let brightest = self.get(&district_of(home)).map_or(0.0, |it| it.own.brightest);
+        let is_rewired = (old.channel, old.has_halo) != (new.channel, new.has_halo);
+        if is_rewired || new.candela().max_element() > brightest {
+            self.stale.insert(district_of(home));
+        }
+    }
+
+    /// Brings the stale districts, and all above them, up to date.
+    pub fn survey(
+        &mut self,
+        (chunks, carrier): (&Chunks, u32),
+        records: &Records,
+        words: &mut Table<u32>,
+    ) -> Result<(), InvalidValue> {
+        let (stale, mut outcome) = (std::mem::take(&mut self.stale), Ok(()));
+        let (mut due, mut haloed) = (stale.clone(), Vec::new());
+        // Keys sort by level, so children come first.
+        while let Some(key) = due.pop_first() {
+            let mut district = self.all.remove(&key).unwrap_or_default();
+            if stale.contains(&key) {
+                district.chunks.retain(|chunk| chunks.contains_key(chunk));
+                let lamps =
+                    district.chunks.iter().flat_map(|key| chunks[key].residents(*key, records));
+                haloed.clear();
+                district.own = lamps.fold(default(), |own: Summary, (slot, lamp)| {
+                    haloed.extend((lamp.has_halo == 1).then_some(slot));
+                    own.merge(Summary::of(&lamp))
+                });
+                let lists = haloed.chunks(HALO_LIST).flat_map(|slots| {
+                    HaloList { count: slots.len() as u32, carrier }
+                        .pack()
+                        .into_iter()
+                        .chain(slots.iter().copied())
+                });
+                words.free(std::mem::take(&mut district.halos));
+                outcome = outcome.and(
+                    words.insert(&lists.collect::<Vec<_>>()).map(|span| district.halos = span),
+                );
+            }
+            district.children.retain(|child| self.all.contains_key(child));
+            district.all = district
+                .children
+                .iter()
+                .map(|child| self.all[child].all)
+                .fold(district.own, Summary::merge);
+            if let Some(parent) = key.parent() {
+                self.all.entry(parent).or_default().children.insert(key);
+                due.insert(parent);
+            }
+            if !district.chunks.is_empty() || !district.children.is_empty() {
+                self.all.insert(key, district);
+            }
+        }
+        outcome
+    }
+
+    /// Visits the districts whose summary passes, and is below none that does not.
+    pub fn search(
+        &self,
+        key: Key,
+        passes: &impl Fn(&Summary) -> bool,
+        visit: &mut impl FnMut(&District),
+    ) {
+        if let Some(district) = self.get(&key).filter(|it| passes(&it.all)) {
+            if passes(&district.own) {
+                visit(district);
+            }
+            district.children.iter().for_each(|&child| self.search(child, passes, visit));
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! What a renderer needs of the index. A server does none of this: queries read the chunks.
+
+use bevy::{camera::primitives::Aabb, math::Affine3A, prelude::*};
+
+use super::{
+    districts::Summary,
+    key::{Key, LEVELS},
+    lamps::{FIXED, FRAME_TEXELS, LampIndex, MOVING},
+    layer::Motion,
+};
+use crate::{
+    packing::{Patch, Table, Texel, layout},
+    problem::{InvalidValue, Problems},
+    switch::Gains,
+    viewers::Viewers,
+};
+
+layout! {
+    /// The pose and the directory of a set that moves as one.
+    pub(crate) struct Carrier: [u32; 8] {
+        turn_x: f32 = Float,
+        turn_y: f32 = Float,
+        turn_z: f32 = Float,
+        turn_w: f32 = Float,
+        x: f32 = Float,
+        y: f32 = Float,
+        z: f32 = Float,
+        directory: u32 = Uint(32),
+    }
+}
+
+/// Where a shader starts.
+pub(crate) struct Entrance {
+    /// The heads of two directories.
+    pub fixed: u32,
+    pub moving: u32,
+    /// The levels that have lamps, four bits each, if any lamp is on.
+    pub levels: u32,
+    pub carriers: u32,
+    /// The address of the gains.
+    pub gains: u32,
+}
+
+impl LampIndex {
+    /// Starts keeping what a renderer needs, for textures of `capacity` texels.
+    pub fn upload_up_to(&mut self, capacity: u32) {
+        self.records.table.upload_up_to(capacity);
+        self.words.upload_up_to(capacity);
+    }
+
+    pub fn tables(&self) -> (&Table<Texel>, &Table<u32>) {
+        (&self.records.table, &self.words)
+    }
+
+    pub fn take_patches(&mut self) -> (Vec<Patch<Texel>>, Vec<Patch<u32>>) {
+        (self.records.take_patches(), self.words.take_patches())
+    }
+
+    /// Has everything uploaded again, for a GPU that has lost it.
+    pub fn rewrite(&mut self) {
+        self.records.texels.touch_all();
+        self.words.free(std::mem::take(&mut self.gains));
+        self.layers.iter_mut().for_each(|layer| layer.touch_all());
+    }
+
+    pub fn has_carriers(&self) -> bool {
+        self.carried.iter().any(|slots| slots.len > 0)
+    }
+
+    pub fn entrance(&self, gains: &Gains) -> Entrance {
+        let in_use = |&level: &u32| gains.any_on() && self.layers.iter().any(|it| it.uses(level));
+        let head = |layer: usize| self.layers[layer].grids.directory.head().pack()[0];
+        Entrance {
+            fixed: head(FIXED),
+            moving: head(MOVING),
+            levels: (1..=LEVELS).filter(in_use).fold(0, |levels, level| levels << 4 | level),
+            carriers: self
+                .carried
+                .iter()
+                .rposition(|it| it.len > 0)
+                .map_or(0, |last| last as u32 + 1),
+            gains: self.gains.start,
+        }
+    }
+
+    /// The addresses of the lists that hold every lit halo in view.
+    pub fn halo_lists(&self, gains: &Gains, viewers: &Viewers) -> Vec<u32> {
+        let mut lists = Vec::new();
+        for layer in &self.layers {
+            let to_world = Affine3A::from(layer.pose());
+            let is_seen = |lamps: &Summary| {
+                let mut bounds = Aabb::from_min_max(lamps.min.into(), lamps.max.into());
+                let (centre, size) =
+                    (to_world.transform_point3a(bounds.center), bounds.half_extents);
+                lamps.circuits & gains.lit_circuits() != 0
+                    && viewers.iter().any(|viewer| {
+                        // Room for a beam, and for a halo that is a few pixels wide however far.
+                        bounds.half_extents =
+                            size + lamps.farthest + 32.0 + 0.05 * viewer.eye.distance(centre);
+                        viewer.frustum.intersects_obb(&bounds, &to_world, true, false)
+                    })
+            };
+            layer.districts.search(Key::WORLD, &is_seen, &mut |it| lists.extend(it.halo_lists()));
+        }
+        lists
+    }
+
+    /// Brings the districts up to date.
+    pub(super) fn survey(&mut self, gains: &Gains) -> Result<(), InvalidValue> {
+        let layers =
+            self.layers.iter_mut().filter(|it| it.motion != Motion::Moving || gains.any_on());
+        layers.map(|layer| layer.survey(&self.records, &mut self.words)).fold(Ok(()), Result::and)
+    }
+
+    /// Brings the grids, the carriers and the gains up to date.
+    pub(super) fn rebuild(
+        &mut self,
+        gains: &mut Gains,
+        viewers: &Viewers,
+    ) -> Result<(), InvalidValue> {
+        let mut outcome = self.words.host(gains.words(), &mut self.gains);
+        for layer in &mut self.layers {
+            if layer.motion == Motion::Moving && !gains.any_on() {
+                layer.touch();
+                continue;
+            }
+            outcome = outcome.and(layer.rebuild(viewers, &mut self.records, &mut self.words));
+            if let Motion::Carried(number, pose) = layer.motion {
+                let [turn_x, turn_y, turn_z, turn_w] = pose.rotation.to_array();
+                let ([x, y, z], [directory]) =
+                    (pose.translation.to_array(), layer.grids.directory.head().pack());
+                let carrier = Carrier { turn_x, turn_y, turn_z, turn_w, x, y, z, directory };
+                self.records.write(FRAME_TEXELS + 2 * (number - 1), carrier.pack());
+                if layer.chunks().is_empty() {
+                    layer.motion = Motion::Fixed;
+                }
+            }
+        }
+        outcome
+    }
+}
+
+pub(super) fn survey(
+    mut index: ResMut<LampIndex>,
+    gains: Res<Gains>,
+    mut problems: ResMut<Problems>,
+) {
+    if index.words.is_uploaded {
+        problems.check(index.survey(&gains));
+    }
+}
+
+pub(super) fn rebuild(
+    (mut index, mut gains, mut problems): (ResMut<LampIndex>, ResMut<Gains>, ResMut<Problems>),
+    viewers: Res<Viewers>,
+) {
+    index.close();
+    match index.words.is_uploaded {
+        true => _ = problems.check(index.rebuild(&mut gains, &viewers)),
+        false => index.layers.iter_mut().for_each(|layer| layer.skip_rebuild()),
+    }
+}

@@ -1,0 +1,266 @@
+//! Every lamp in the world: adding, moving, removing and finding them.
+
+use bevy::{math::Vec3A, platform::collections::HashMap, prelude::*};
+
+use super::{
+    key::{Cover, Key},
+    layer::{Layer, Motion},
+    record::{Packed, Record},
+    records::{RECORD_TEXELS, Records, Slot, slots},
+};
+use crate::{
+    packing::{Span, Table},
+    problem::{InvalidValue, require},
+};
+
+/// The most lamps there can be, if the device's textures are large enough.
+const MOST_LAMPS: usize = 4_000_000;
+/// What has moved counts as fixed again after one to two periods of this many frames.
+const REST_FRAMES: u32 = 64;
+/// Each pixel looks for lamps on each carrier, so there are only so many, for sets of so many lamps.
+pub(super) const MOST_CARRIERS: usize = 8;
+const WORTH_CARRYING: u32 = 256;
+/// The table of records begins with so many texels for the frame's values, and then the carriers'.
+pub(crate) const FRAME_TEXELS: u32 = 4;
+
+/// The first two layers. The carriers' follow.
+pub(super) const FIXED: usize = 0;
+pub(super) const MOVING: usize = 1;
+
+/// What some lamps belong to.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Owner {
+    Lamp(Entity),
+    Set(Entity),
+}
+
+/// An owner's lamps.
+#[derive(Clone, Copy)]
+struct Run {
+    slots: Span,
+    layer: usize,
+    last_moved: u32,
+}
+
+#[derive(Resource)]
+pub(crate) struct LampIndex {
+    pub(super) records: Records,
+    /// The table of cells, lists and gains.
+    pub(super) words: Table<u32>,
+    /// Where the gains are among the words.
+    pub(super) gains: Span,
+    pub(super) layers: [Layer; 2 + MOST_CARRIERS],
+    /// The slots on each carrier.
+    pub(super) carried: [Span; MOST_CARRIERS],
+    runs: HashMap<Owner, Run>,
+    frame: u32,
+    /// What has been displaced in the last frame, and since.
+    displaced: [Vec<Span>; 2],
+}
+
+impl Default for LampIndex {
+    fn default() -> Self {
+        let (mut records, mut words) = (Records::new(), Table::new(1 << 27));
+        records.allocate(FRAME_TEXELS as usize + 2 * MOST_CARRIERS).ok();
+        // Zero is never the address of a list.
+        words.allocate(1).ok();
+        let (gains, carried, runs, displaced, mut layers): (_, _, _, _, [Layer; _]) = default();
+        layers[MOVING].motion = Motion::Moving;
+        Self { records, words, gains, layers, carried, runs, frame: 0, displaced }
+    }
+}
+
+impl LampIndex {
+    pub fn len(&self) -> usize {
+        self.layers.iter().map(Layer::len).sum()
+    }
+
+    pub fn fixed(&self) -> &Layer {
+        &self.layers[FIXED]
+    }
+
+    /// The lamp in a slot, where it is in the world. One that was noted in an earlier frame may be gone.
+    pub fn lamp(&self, slot: Slot) -> Option<Record> {
+        let lamp = self.records.lamp(slot);
+        let is_reused =
+            self.layers.iter().any(|it| it.grids.directory.span.range().contains(&slot));
+        let carrier = self.carried.iter().position(|it| it.range().contains(&slot));
+        let layer = &self.layers[carrier.map_or(FIXED, |seat| MOVING + 1 + seat)];
+        (lamp.exists() && !is_reused).then(|| layer.to_world(lamp))
+    }
+
+    /// The same, for a slot that the fixed layer lists.
+    #[inline]
+    pub fn fixed_lamp(&self, slot: Slot) -> Record {
+        self.records.lamp(slot)
+    }
+
+    pub fn is_fixed(&self, slot: Slot) -> bool {
+        let lamp = self.records.lamp(slot);
+        self.fixed().chunks().get(&home(&lamp)).is_some_and(|chunk| chunk.slots().contains(&slot))
+    }
+
+    /// Visits every lamp that may reach a point.
+    pub fn search(&self, point: Vec3A, mut visit: impl FnMut(Record)) {
+        for layer in self.layers.iter().filter(|layer| !layer.chunks().is_empty()) {
+            layer.search(point, &self.records, |slot| {
+                visit(layer.to_world(self.records.lamp(slot)))
+            });
+        }
+    }
+
+    /// The slots whose lamps have come, gone or begun to move in this frame.
+    pub fn displaced(&self) -> impl Iterator<Item = Slot> {
+        self.displaced[0].iter().copied().flat_map(slots)
+    }
+
+    /// Has a Bevy light take over a share of a lamp's light.
+    pub fn set_shadow_mapped(&mut self, slot: Slot, share: f32) {
+        let mut lamp = self.records.lamp(slot);
+        if self.lamp(slot).is_some() && std::mem::replace(&mut lamp.shadow_mapped, share) != share {
+            self.records.write(slot, lamp.pack());
+        }
+    }
+
+    /// The bytes that the lamps take on the CPU and the GPU together.
+    pub fn bytes(&self) -> usize {
+        let on_gpu = self.records.table.len() as usize * 16 + self.words.len() as usize * 4;
+        let layers: usize = self.layers.iter().map(Layer::heap_bytes).sum();
+        on_gpu
+            + self.records.texels.heap_bytes()
+            + layers
+            + self.runs.capacity() * size_of::<(Owner, Run)>()
+    }
+
+    /// An owner's first lamp.
+    pub(super) fn first(&self, owner: Owner) -> Option<Record> {
+        self.runs.get(&owner).map(|run| self.records.lamp(run.slots.start))
+    }
+
+    /// Gives an owner these lamps. Those that reach other points than before become moving ones,
+    /// unless `all_has_shifted`: then they keep their layer and their shadows.
+    pub(super) fn place(
+        &mut self,
+        owner: Owner,
+        lamps: &[Packed],
+        all_has_shifted: bool,
+    ) -> Result<(), InvalidValue> {
+        let len = lamps.len() * RECORD_TEXELS as usize;
+        let Some(run) = self.runs.get_mut(&owner).filter(|run| run.slots.len as usize == len)
+        else {
+            return self.add(owner, lamps);
+        };
+        let (mut has_moved, mut is_relisted) = (false, false);
+        for (slot, new) in slots(run.slots).zip(lamps) {
+            let (old, new) = (self.records.lamp(slot), Record::unpack(*new));
+            if old.reach() != new.reach() {
+                has_moved = true;
+                is_relisted |= run.layer != MOVING || cover(&old) != cover(&new);
+            } else if new.exists() {
+                self.layers[run.layer].districts.restyle(home(&new), &old, &new);
+            }
+        }
+        if is_relisted {
+            self.layers[run.layer].remove(run.slots, &self.records);
+        }
+        for (slot, new) in slots(run.slots).zip(lamps) {
+            let mut new = Record::unpack(*new);
+            new.shadow_mapped = self.records.lamp(slot).shadow_mapped;
+            self.records.write(slot, new.pack());
+        }
+        if has_moved && !all_has_shifted {
+            self.displaced[1].extend((run.layer != MOVING).then_some(run.slots));
+            (run.layer, run.last_moved) = (MOVING, self.frame);
+        }
+        if is_relisted {
+            self.layers[run.layer].insert(run.slots, &self.records);
+        } else if has_moved {
+            self.layers[run.layer].touch();
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, owner: Owner, lamps: &[Packed]) -> Result<(), InvalidValue> {
+        self.remove(owner);
+        let total = self.len().saturating_add(lamps.len());
+        require(total <= MOST_LAMPS, "the number of lamps", total, "at most 4,000,000")?;
+        let span = self.records.allocate(lamps.len() * RECORD_TEXELS as usize)?;
+        slots(span).zip(lamps).for_each(|(slot, lamp)| self.records.write(slot, *lamp));
+        self.layers[FIXED].insert(span, &self.records);
+        self.runs.insert(owner, Run { slots: span, layer: FIXED, last_moved: 0 });
+        self.displaced[1].push(span);
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, owner: Owner) {
+        if let Some(run) = self.runs.remove(&owner) {
+            self.layers[run.layer].remove(run.slots, &self.records);
+            self.records.free(run.slots);
+            self.displaced[1].push(run.slots);
+            self.carried.iter_mut().filter(|it| **it == run.slots).for_each(|it| *it = default());
+        }
+    }
+
+    pub(super) fn is_carried(&self, owner: Owner) -> bool {
+        self.runs.get(&owner).is_some_and(|run| run.layer > MOVING)
+    }
+
+    /// Moves an owner's lamps as one, from where they were placed. Returns false if they are too
+    /// few for that, or no carrier is free.
+    pub(super) fn carry(&mut self, owner: Owner, pose: Isometry3d) -> bool {
+        let is_large = |run: &&mut Run| run.slots.len >= WORTH_CARRYING * RECORD_TEXELS;
+        let Some(run) = self.runs.get_mut(&owner).filter(is_large) else { return false };
+        let seat_of = |span| self.carried.iter().position(|&it| it == span);
+        let Some(seat) = seat_of(run.slots).or(seat_of(default())) else { return false };
+        let (layer, motion) = (MOVING + 1 + seat, Motion::Carried(seat as u32 + 1, pose));
+        if std::mem::replace(&mut self.layers[layer].motion, motion) != motion || run.layer != layer
+        {
+            run.last_moved = self.frame;
+        }
+        if run.layer != layer {
+            self.layers[run.layer].remove(run.slots, &self.records);
+            self.layers[layer].insert(run.slots, &self.records);
+            self.displaced[1].push(run.slots);
+            (run.layer, self.carried[seat]) = (layer, run.slots);
+        }
+        true
+    }
+
+    /// Begins a frame, and makes fixed what has come to rest. Returns the carried sets among that,
+    /// which it has removed to be placed again.
+    pub(super) fn settle(&mut self) -> Vec<Owner> {
+        self.frame = self.frame.wrapping_add(1);
+        if !self.frame.is_multiple_of(REST_FRAMES) || self.len() == self.fixed().len() {
+            return Vec::new();
+        }
+        let mut carried = Vec::new();
+        let moved = self.runs.iter_mut().filter(|(_, run)| run.layer != FIXED);
+        for (&owner, run) in
+            moved.filter(|(_, run)| self.frame.wrapping_sub(run.last_moved) >= REST_FRAMES)
+        {
+            if run.layer == MOVING {
+                self.layers[MOVING].remove(run.slots, &self.records);
+                self.layers[FIXED].insert(run.slots, &self.records);
+                run.layer = FIXED;
+            } else {
+                carried.push(owner);
+            }
+        }
+        carried.iter().for_each(|&owner| self.remove(owner));
+        carried
+    }
+
+    /// Ends the frame's changes.
+    pub(super) fn close(&mut self) {
+        self.displaced[0] = std::mem::take(&mut self.displaced[1]);
+    }
+}
+
+fn cover(lamp: &Record) -> Option<Cover> {
+    lamp.exists().then(|| Cover::of(lamp))
+}
+
+/// The chunk that a lamp stands in.
+fn home(lamp: &Record) -> Key {
+    Key::at(Cover::of(lamp).level, lamp.position())
+}

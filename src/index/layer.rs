@@ -1,0 +1,163 @@
+//! Lamps that are indexed together: the fixed ones, the moving ones, or a set that is carried.
+
+use bevy::{math::Vec3A, platform::collections::HashSet, prelude::*};
+
+use super::{
+    chunk::{Chunk, Chunks},
+    districts::Districts,
+    grids::Grids,
+    key::{Cover, Key, LEVELS},
+    record::Record,
+    records::{Records, Slot},
+};
+use crate::{
+    packing::{Span, Table},
+    problem::InvalidValue,
+    viewers::Viewers,
+};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Motion {
+    #[default]
+    Fixed,
+    /// Each lamp by itself.
+    Moving,
+    /// All as one, by the carrier of this number, which counts from 1. The pose takes them from
+    /// where they were indexed to where they are.
+    Carried(u32, Isometry3d),
+}
+
+#[derive(Default)]
+pub(crate) struct Layer {
+    pub(super) motion: Motion,
+    pub(super) districts: Districts,
+    pub(super) grids: Grids,
+    chunks: Chunks,
+    lamps_by_level: [usize; LEVELS as usize + 1],
+    revision: u32,
+    /// Whether lamps have come, gone or moved since the grids were built.
+    has_changed: bool,
+}
+
+impl Layer {
+    pub fn len(&self) -> usize {
+        self.lamps_by_level.iter().sum()
+    }
+
+    pub fn chunks(&self) -> &Chunks {
+        &self.chunks
+    }
+
+    /// Changes whenever a lamp comes or goes.
+    pub fn revision(&self) -> u32 {
+        self.revision
+    }
+
+    pub(super) fn uses(&self, level: u32) -> bool {
+        self.lamps_by_level[level as usize] > 0
+    }
+
+    pub(super) fn pose(&self) -> Isometry3d {
+        if let Motion::Carried(_, pose) = self.motion { pose } else { Isometry3d::IDENTITY }
+    }
+
+    /// One of its lamps, where it is in the world.
+    #[inline]
+    pub(super) fn to_world(&self, lamp: Record) -> Record {
+        if let Motion::Carried(_, pose) = self.motion { lamp.carried(pose) } else { lamp }
+    }
+
+    /// Visits the lamps that may reach a point of the world.
+    pub(super) fn search(&self, point: Vec3A, records: &Records, mut visit: impl FnMut(Slot)) {
+        let point = self.pose().inverse_transform_point(point);
+        let levels = (1..=LEVELS).filter(|&level| self.uses(level));
+        for chunk in levels.filter_map(|level| self.chunks.get(&Key::at(level, point))) {
+            match self.motion {
+                Motion::Moving => chunk.slots().iter().copied().for_each(&mut visit),
+                _ => chunk.search(point, records, &mut visit),
+            }
+        }
+    }
+
+    pub(super) fn insert(&mut self, slots: Span, records: &Records) {
+        self.revision = self.revision.wrapping_add(1);
+        for (slot, lamp) in records.lamps(slots) {
+            let cover = Cover::of(&lamp);
+            self.lamps_by_level[cover.level as usize] += 1;
+            cover.keys().for_each(|key| self.edit(key, |listed| listed.push(slot)));
+        }
+    }
+
+    pub(super) fn remove(&mut self, slots: Span, records: &Records) {
+        self.revision = self.revision.wrapping_add(1);
+        let covers = records.lamps(slots).map(|(_, lamp)| Cover::of(&lamp));
+        let covers = covers.inspect(|cover| self.lamps_by_level[cover.level as usize] -= 1);
+        for key in covers.flat_map(Cover::keys).collect::<HashSet<_>>() {
+            self.edit(key, |listed| listed.retain(|slot| !slots.range().contains(slot)));
+        }
+    }
+
+    fn edit(&mut self, key: Key, change: impl FnOnce(&mut Vec<Slot>)) {
+        let chunk = self.chunks.entry(key).or_default();
+        if chunk.revision() != self.revision {
+            self.has_changed = true;
+            self.districts.touch(key);
+            self.grids.stale.extend((self.motion != Motion::Moving).then_some(key));
+        }
+        change(chunk.edit(self.revision));
+        if chunk.slots().is_empty() {
+            self.grids
+                .spent
+                .extend(self.chunks.remove(&key).map(|it| it.grid).filter(|it| it.len > 0));
+        }
+    }
+
+    /// Notes that lamps have moved within their chunks.
+    pub(super) fn touch(&mut self) {
+        self.has_changed = true;
+    }
+
+    /// Has everything built again.
+    pub(super) fn touch_all(&mut self) {
+        self.has_changed = true;
+        self.districts.touch_all();
+        self.grids.stale.extend(self.chunks.keys().filter(|_| self.motion != Motion::Moving));
+    }
+
+    pub(super) fn survey(
+        &mut self,
+        records: &Records,
+        words: &mut Table<u32>,
+    ) -> Result<(), InvalidValue> {
+        if self.motion == Motion::Moving && self.has_changed {
+            self.districts.touch_all();
+        }
+        let carrier = if let Motion::Carried(number, _) = self.motion { number } else { 0 };
+        self.districts.survey((&self.chunks, carrier), records, words)
+    }
+
+    pub(super) fn rebuild(
+        &mut self,
+        viewers: &Viewers,
+        records: &mut Records,
+        words: &mut Table<u32>,
+    ) -> Result<(), InvalidValue> {
+        match (self.motion, std::mem::take(&mut self.has_changed)) {
+            (Motion::Moving, has_changed) if has_changed || viewers.have_moved => {
+                self.grids.rebuild_in_view((&self.chunks, viewers), records, words)
+            }
+            (_, true) => self.grids.rebuild_stale(&mut self.chunks, records, words),
+            _ => Ok(()),
+        }
+    }
+
+    /// Forgets what has changed, where nothing is drawn.
+    pub(super) fn skip_rebuild(&mut self) {
+        (self.districts, self.grids) = default();
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        let slots: usize = self.chunks.values().map(Chunk::heap_bytes).sum();
+        slots + self.chunks.capacity() * size_of::<(Key, Chunk)>()
+    }
+}

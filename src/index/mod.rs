@@ -1,0 +1,88 @@
+//! Which lamps may reach a point.
+//!
+//! Space is cut into chunks, on several levels of size. Only chunks that have lamps exist. Each has
+//! a grid of its own, as fine and as tall as its lamps call for, and above them is a tree of districts.
+
+mod audience;
+mod chunk;
+mod directory;
+mod districts;
+mod drawing;
+mod footprint;
+mod grid;
+mod grids;
+mod key;
+mod lamps;
+mod layer;
+mod placing;
+mod ranking;
+mod record;
+mod records;
+#[cfg(test)]
+mod tests;
+
+use bevy::{camera::visibility::RenderLayers, ecs::entity_disabling::Disabled, prelude::*};
+
+pub(crate) use {
+    audience::Audiences,
+    directory::DirectoryHead,
+    districts::{HALO_LIST, HaloList},
+    drawing::{Carrier, Entrance},
+    grid::{Grid, LAST_BIT},
+    key::{COORDINATE_BITS, HASH_FACTOR, Key, LEVEL_SHIFT},
+    lamps::{FRAME_TEXELS, LampIndex},
+    ranking::Wanted,
+    record::Record,
+    records::{RECORD_TEXELS, Slot},
+};
+
+use crate::{
+    engine::Shown,
+    lamp::{self, BakedLamp, Lamp, LampSet},
+    schedule::LamplighterSystems,
+    switch::{self, LateChannels},
+};
+
+/// Follows every [`Lamp`], [`LampSet`] and [`Switch`](switch::Switch). It needs no renderer.
+#[derive(Default)]
+pub struct LampPlugin;
+
+impl Plugin for LampPlugin {
+    fn build(&self, app: &mut App) {
+        require(app);
+        app.add_plugins((switch::plugin, lamp::plugin))
+            .init_resource::<placing::PlacedSets>()
+            .init_resource::<placing::Rewired>()
+            .add_observer(placing::remove_lamp::<Remove, Lamp>)
+            .add_observer(placing::remove_lamp::<Add, Disabled>)
+            .add_observer(placing::remove_set::<Remove, LampSet>)
+            .add_observer(placing::remove_set::<Add, Disabled>)
+            .add_observer(placing::rewire::<Remove, (RenderLayers, BakedLamp, Disabled)>)
+            .add_observer(placing::rewire::<Add, BakedLamp>)
+            .add_systems(
+                PostUpdate,
+                (
+                    (placing::place.before(LateChannels), drawing::survey.after(LateChannels))
+                        .in_set(LamplighterSystems::Lamps),
+                    drawing::rebuild.in_set(RebuildIndex).in_set(LamplighterSystems::Index),
+                ),
+            );
+    }
+
+    fn finish(&self, app: &mut App) {
+        // `MinimalPlugins` would leave every lamp at the origin.
+        if !app.is_plugin_added::<TransformPlugin>() {
+            app.add_plugins(TransformPlugin);
+        }
+    }
+}
+
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RebuildIndex;
+
+/// Sets up the resources that the other plugins read, so that each works without [`LampPlugin`].
+pub(crate) fn require(app: &mut App) {
+    switch::require(app);
+    Shown::require(app);
+    app.init_resource::<LampIndex>().init_resource::<Audiences>();
+}

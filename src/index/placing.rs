@@ -1,0 +1,221 @@
+//! Keeps the index in step with the entities that have a `Lamp` or a `LampSet`.
+
+use bevy::{
+    camera::visibility::RenderLayers,
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        entity_disabling::Disabled,
+        system::SystemParam,
+    },
+    math::Affine3A,
+    prelude::*,
+};
+
+use super::{
+    audience::Audiences,
+    lamps::{LampIndex, Owner},
+    record::{Packed, Record},
+};
+use crate::{
+    engine::Shown,
+    lamp::{BakedLamp, Lamp, LampSet},
+    problem::Problems,
+    switch::{Circuit, Gains, Wiring, Wirings, seed_at},
+    viewers::Viewers,
+};
+
+/// For each set, where it stood when its lamps were placed, and the circuits that they are on.
+#[derive(Resource, Default)]
+pub(super) struct PlacedSets(EntityHashMap<(Affine3A, Vec<Circuit>)>);
+
+#[derive(SystemParam)]
+pub(super) struct Placer<'w> {
+    index: ResMut<'w, LampIndex>,
+    sets: ResMut<'w, PlacedSets>,
+    gains: ResMut<'w, Gains>,
+    audiences: ResMut<'w, Audiences>,
+    problems: ResMut<'w, Problems>,
+    wirings: Res<'w, Wirings>,
+    viewers: Res<'w, Viewers>,
+}
+
+type Moved = Or<(Changed<GlobalTransform>, Changed<InheritedVisibility>)>;
+type Surroundings = (&'static GlobalTransform, Option<&'static RenderLayers>, Has<BakedLamp>);
+
+pub(super) fn place(
+    mut placer: Placer,
+    (moved_lamps, lamps): (
+        Query<Entity, (With<Lamp>, Or<(Changed<Lamp>, Moved)>)>,
+        Query<(Ref<Lamp>, Surroundings)>,
+    ),
+    mut sets: ParamSet<(
+        Query<Entity, (With<LampSet>, Or<(Changed<LampSet>, Moved)>)>,
+        Query<(&mut LampSet, Surroundings)>,
+    )>,
+    (mut rewired, relayered): (
+        ResMut<Rewired>,
+        Query<Entity, (Changed<RenderLayers>, Or<(With<Lamp>, With<LampSet>)>)>,
+    ),
+    shown: Shown,
+) {
+    let mut rewired = std::mem::take(&mut rewired.0);
+    rewired.extend(placer.wirings.changed().chain(&relayered));
+    rewired.extend(placer.index.settle().into_iter().map(|(Owner::Lamp(it) | Owner::Set(it))| it));
+
+    for entity in
+        moved_lamps.iter().chain(rewired.iter().copied().filter(|&it| !moved_lamps.contains(it)))
+    {
+        let Ok((lamp, (place, layers, is_baked))) = lamps.get(entity) else { continue };
+        if shown.contains(entity) {
+            let audience = placer.audience(entity, layers, is_baked);
+            placer.place_lamp(entity, lamp, place.affine(), audience);
+        } else {
+            placer.index.remove(Owner::Lamp(entity));
+        }
+    }
+    let moved_sets: Vec<_> = sets.p0().iter().filter(|it| !rewired.contains(it)).collect();
+    let mut sets = sets.p1();
+    for entity in moved_sets.into_iter().chain(rewired.iter().copied()) {
+        let Ok((mut set, (place, layers, is_baked))) = sets.get_mut(entity) else { continue };
+        if set.is_changed() || !shown.contains(entity) {
+            placer.index.remove(Owner::Set(entity));
+            placer.sets.0.remove(&entity);
+        }
+        if shown.contains(entity) && !set.is_empty() {
+            set.bypass_change_detection().first_stood.get_or_insert(place.translation());
+            let audience = placer.audience(entity, layers, is_baked);
+            placer.place_set(entity, &set, place.affine(), audience, rewired.contains(&entity));
+        }
+    }
+}
+
+impl Placer<'_> {
+    fn audience(&mut self, entity: Entity, layers: Option<&RenderLayers>, is_baked: bool) -> u32 {
+        self.problems
+            .check_on(entity, self.audiences.index_of(layers, is_baked))
+            .unwrap_or_default()
+    }
+
+    /// A bad value or place leaves the last good one in force.
+    fn place_lamp(&mut self, entity: Entity, lamp: Ref<Lamp>, place: Affine3A, audience: u32) {
+        let old = self.index.first(Owner::Lamp(entity));
+        let new = (lamp.is_changed() || old.is_none())
+            .then(|| self.problems.check_on(entity, Record::new(&lamp)));
+        let placed =
+            new.flatten().or(old).map(|it| it.placed(place.translation, -place.matrix3.z_axis));
+        let Some(new) = placed.and_then(|it| self.problems.check_on(entity, it)).or(old) else {
+            return;
+        };
+        let channel =
+            self.wirings.get(&entity).map_or_else(|| self.gains.unswitched(), |it| it.channel);
+        let has_shifted =
+            old.is_some_and(|old| self.viewers.is_origin_shift(new.position() - old.position()));
+        let outcome = self.index.place(
+            Owner::Lamp(entity),
+            &[new.wired(channel, audience).pack()],
+            has_shifted,
+        );
+        self.problems.check_on(entity, outcome);
+    }
+
+    fn place_set(
+        &mut self,
+        entity: Entity,
+        set: &LampSet,
+        mut place: Affine3A,
+        audience: u32,
+        is_rewired: bool,
+    ) {
+        let owner = Owner::Set(entity);
+        let old =
+            self.sets.0.get(&entity).map(|it| it.0).filter(|_| self.index.first(owner).is_some());
+        let was_carried = self.index.is_carried(owner);
+        let has_shifted = old.is_some_and(|old| {
+            !was_carried
+                && old.matrix3 == place.matrix3
+                && self.viewers.is_origin_shift(place.translation - old.translation)
+        });
+        let pose = old
+            .filter(|&old| was_carried || (old != place && !has_shifted))
+            .and_then(|old| rigid(place * old.inverse()));
+        if pose.is_some_and(|pose| self.index.carry(owner, pose)) {
+            place = old.unwrap_or(place);
+        } else if was_carried {
+            self.index.remove(owner);
+        }
+        if old != Some(place) || is_rewired || self.index.first(owner).is_none() {
+            let (lamps, circuits) = self.records(entity, set, place, audience);
+            self.sets.0.insert(entity, (place, circuits));
+            self.problems.check_on(entity, self.index.place(owner, &lamps, has_shifted));
+        }
+    }
+
+    /// A bad lamp gets a record of zeros.
+    fn records(
+        &mut self,
+        entity: Entity,
+        set: &LampSet,
+        place: Affine3A,
+        audience: u32,
+    ) -> (Vec<Packed>, Vec<Circuit>) {
+        let (mut lamps, mut circuits) = (Vec::with_capacity(set.len()), Vec::new());
+        for group in &set.groups {
+            let works_it = |it: &&Wiring| it.is_own || group.switch.has_default_rule();
+            let master = self.wirings.get(&entity).filter(works_it);
+            let switch = master.map_or(group.switch, |it| group.switch.under(&it.circuit.switch));
+            let good =
+                self.gains.connect(&switch).and_then(|it| Ok((Record::new(&group.lamp)?, it)));
+            let good = self.problems.check_on(entity, good);
+            lamps.extend(group.places().map(|(position, forward)| {
+                let Some((lamp, circuit)) = &good else { return default() };
+                let seed = switch
+                    .seed
+                    .unwrap_or_else(|| seed_at(set.first_stood.unwrap_or_default() + position));
+                let lamp = lamp.wired(self.gains.channel(circuit, seed), audience);
+                let placed = lamp.placed(
+                    place.transform_point3a(position.into()),
+                    place.transform_vector3a(forward.into()),
+                );
+                self.problems.check_on(entity, placed).map_or(Packed::default(), |it| it.pack())
+            }));
+            circuits.extend(good.map(|it| it.1));
+        }
+        (lamps, circuits)
+    }
+}
+
+/// The same motion, if it only turns and slides.
+fn rigid(motion: Affine3A) -> Option<Isometry3d> {
+    let rotation = Quat::from_mat3a(&motion.matrix3).normalize();
+    let is_rigid = Mat3A::from_quat(rotation).abs_diff_eq(motion.matrix3, 1e-5);
+    (is_rigid && motion.translation.length() < 1e9)
+        .then(|| Isometry3d::new(motion.translation, rotation))
+}
+
+/// The entities that are to be read afresh, although nothing of theirs looks changed.
+#[derive(Resource, Default)]
+pub(super) struct Rewired(EntityHashSet);
+
+pub(super) fn rewire<E: EntityEvent, B: Bundle>(
+    event: On<E, B>,
+    lamps: Query<(), (Or<(With<Lamp>, With<LampSet>)>, Allow<Disabled>)>,
+    mut rewired: ResMut<Rewired>,
+) {
+    rewired.0.extend(Some(event.event_target()).filter(|&it| lamps.contains(it)));
+}
+
+pub(super) fn remove_lamp<E: EntityEvent, B: Bundle>(
+    event: On<E, B>,
+    mut index: ResMut<LampIndex>,
+) {
+    index.remove(Owner::Lamp(event.event_target()));
+}
+
+pub(super) fn remove_set<E: EntityEvent, B: Bundle>(
+    event: On<E, B>,
+    mut index: ResMut<LampIndex>,
+    mut sets: ResMut<PlacedSets>,
+) {
+    index.remove(Owner::Set(event.event_target()));
+    sets.0.remove(&event.event_target());
+}

@@ -1,0 +1,188 @@
+//! Real Bevy lights for the lamps that matter most: for materials that cannot read the index, and
+//! for the shadows of moving things.
+
+use std::f32::consts::PI;
+
+use bevy::{light::cluster::GlobalClusterSettings, prelude::*};
+
+use super::pool::Pool;
+use crate::{
+    blocker::{Blockers, clearance},
+    cameras::WorldCameras,
+    clock::LampGain,
+    engine::{self, Hidden, STAND_IN_TAG},
+    index::{Audiences, LampIndex, Record, Wanted},
+    quality::Quality,
+    schedule::{LamplighterSystems, has_renderer},
+    shadow::{self, LampShadows},
+    switch::Gains,
+    viewers::Viewers,
+};
+
+/// The default budget, from low quality to high.
+const BUDGETS: [usize; 3] = [32, 64, 64];
+/// Seconds of real time in which a light fades in or out.
+const FADE: f32 = 0.4;
+
+/// Lets lamps light materials that know nothing of them, through a pool of Bevy lights.
+#[derive(Default)]
+pub struct StandInPlugin;
+
+impl Plugin for StandInPlugin {
+    fn build(&self, app: &mut App) {
+        require(app);
+        app.register_type::<(StandIns, SeesLamps)>().init_resource::<StandIns>();
+        if has_renderer(app) {
+            engine::require(app);
+            app.add_systems(PostUpdate, assign.in_set(LamplighterSystems::StandIns));
+        }
+    }
+}
+
+/// The pool of Bevy lights that stand in for lamps on materials that have not
+/// [joined](crate::material::WithLampsPlugin). It is empty unless such a material is in view, and
+/// a game's queries do not find its lights.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Resource, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[type_path = "bevy_lamplighter::lamp::stand_in"]
+pub struct StandIns {
+    /// The most lights in the pool: 64 by default, which is 32 at low [`Quality`]. On WebGL2 it also
+    /// leaves room for the game's own lights, of the 204 that Bevy can have there.
+    pub budget: usize,
+}
+
+impl Default for StandIns {
+    fn default() -> Self {
+        Self { budget: BUDGETS[2] }
+    }
+}
+
+/// Marks a mesh that needs no stand-in lights. Add it to one with an unlit material of
+/// your own, to keep the pool empty.
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_lamplighter::lamp::stand_in"]
+pub struct SeesLamps;
+
+/// A light that the plugin has spawned for a lamp.
+#[derive(Component)]
+#[require(Hidden)]
+pub(crate) struct StandIn;
+
+/// Whether a mesh that cannot read the index is in view. Without the materials' plugin, none can.
+#[derive(Resource)]
+pub(super) struct NeedsStandIns(pub bool);
+
+impl Default for NeedsStandIns {
+    fn default() -> Self {
+        Self(true)
+    }
+}
+
+/// How many lamps may have a shadow map.
+#[derive(Resource, Default)]
+pub(super) struct ShadowMaps(pub usize);
+
+pub(super) fn require(app: &mut App) {
+    shadow::require(app);
+    app.init_resource::<NeedsStandIns>().init_resource::<ShadowMaps>();
+}
+
+fn assign(
+    mut commands: Commands,
+    (mut index, mut shadow_maps): (ResMut<LampIndex>, ResMut<ShadowMaps>),
+    (gains, audiences, blockers, gain): (Res<Gains>, Res<Audiences>, Res<Blockers>, LampGain),
+    (viewers, world_cameras, needed): (Res<Viewers>, Res<WorldCameras>, Res<NeedsStandIns>),
+    host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
+    (settings, shadows, quality): (Res<StandIns>, Res<LampShadows>, Res<Quality>),
+    limits: Option<Res<GlobalClusterSettings>>,
+    time: Res<Time<Real>>,
+    mut pools: Local<[Pool; 2]>,
+) {
+    let webgl2 = limits.filter(|limits| !limits.supports_storage_buffers);
+    let room = webgl2.as_ref().map_or(usize::MAX, |limits| {
+        limits.max_uniform_buffer_clusterable_objects.saturating_sub(host_lights.count())
+    });
+    // On WebGL2 Bevy has one shadow map for point lights, and none for spots beside the sun's. A
+    // lamp that gave its light to one without would shine through walls.
+    let can_cast = webgl2.is_none() && !blockers.is_empty();
+    shadow_maps.0 = if can_cast { shadows.at(*quality).shadow_maps } else { 0 };
+    let plain = if needed.0 { quality.budget(settings.budget, BUDGETS).min(room) } else { 0 };
+    let step = (time.delta_secs() / FADE).clamp(1e-3, 1.0);
+    let candela = |lamp: &Record| lamp.candela() * gains.get(lamp.channel);
+
+    pools[1].members.keys().for_each(|&slot| index.set_shadow_mapped(slot, 0.0));
+    // With clustering on the GPU, Bevy's lights shine on every layer. So a lamp gets a shadow map
+    // only if every camera sees it anyway.
+    let seen = viewers.iter().map(|viewer| audiences.seen_on(&viewer.layers, viewer.sees_world));
+    let budgets = [(plain, u32::MAX), (shadow_maps.0, seen.fold(u32::MAX, |all, it| all & it))];
+    for (pool, (budget, audiences)) in pools.iter_mut().zip(budgets) {
+        // One more than the budget shows whether any lamp goes without.
+        let count = if budget == 0 { 0 } else { budget.saturating_add(1) };
+        let wanted = Wanted { count, only_moving: false, audiences };
+        let wanted =
+            index.most_important(wanted, (&gains, &viewers), |it| pool.members.contains_key(&it));
+        let is_lit = |slot| index.lamp(slot).is_some_and(|lamp| candela(&lamp) != Vec3::ZERO);
+        for light in pool.follow(&wanted, budget, step, is_lit) {
+            commands.entity(light).try_despawn();
+        }
+    }
+    // A shadow-casting light shines on every material, so the lamp gives up as much as it gains.
+    pools[1].members.iter().for_each(|(&slot, member)| index.set_shadow_mapped(slot, member.share));
+
+    for (pool, has_shadow_map) in pools.iter_mut().zip([false, true]) {
+        for (&slot, member) in &mut pool.members {
+            let Some(lamp) = index.lamp(slot) else { continue };
+            let share = if has_shadow_map {
+                lamp.shadow_mapped
+            } else {
+                member.share * (1.0 - lamp.shadow_mapped)
+            };
+            // A game may despawn every light when it changes level.
+            if commands.get_spawned_entity(member.light).is_err() {
+                member.light = commands.spawn((StandIn, Name::new("Lamp stand-in"))).id();
+            }
+            let (audience, candela) =
+                (audiences.get(lamp.audience), candela(&lamp) * gain.now() * share);
+            let peak = candela.max_element().max(1e-9);
+            let light = PointLight {
+                color: LinearRgba::from_vec3(candela / peak).into(),
+                intensity: peak * 4.0 * PI,
+                range: lamp.range(),
+                shadow_maps_enabled: has_shadow_map,
+                shadow_map_near_z: if has_shadow_map {
+                    clearance(lamp.range())
+                } else {
+                    STAND_IN_TAG
+                },
+                affects_lightmapped_mesh_diffuse: !audience.is_baked,
+                ..default()
+            };
+            let layers = audience.layers.as_ref().unwrap_or(world_cameras.layers()).clone();
+            imitate(commands.entity(member.light).try_insert(layers), &lamp, light);
+        }
+    }
+}
+
+/// Gives the entity the lamp's place, and the light with the lamp's beam.
+fn imitate(entity: &mut EntityCommands, lamp: &Record, light: PointLight) {
+    let place = Transform::from_translation(lamp.position().into())
+        .looking_to(Vec3::from(lamp.direction()), Vec3::Y);
+    entity.try_insert((place, GlobalTransform::from(place)));
+    if !lamp.is_beam() {
+        entity.try_remove::<SpotLight>().try_insert(light);
+        return;
+    }
+    entity.try_remove::<PointLight>().try_insert(SpotLight {
+        color: light.color,
+        intensity: light.intensity,
+        range: light.range,
+        shadow_maps_enabled: light.shadow_maps_enabled,
+        shadow_map_near_z: light.shadow_map_near_z,
+        affects_lightmapped_mesh_diffuse: light.affects_lightmapped_mesh_diffuse,
+        inner_angle: lamp.inner_cosine().acos(),
+        outer_angle: lamp.outer().1.atan2(lamp.outer().0),
+        ..default()
+    });
+}

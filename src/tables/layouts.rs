@@ -1,0 +1,53 @@
+//! The WGSL module of the layouts and numbers that the CPU and the shaders must agree on.
+
+use bevy::shader::{Shader, ShaderDefVal};
+
+use super::{
+    binding::{Binding, FIRST_BINDING},
+    frame::Frame,
+};
+use crate::{engine, index, shadow, switch};
+
+/// The tables' textures are `2^width_bits` texels wide.
+pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
+    let constants = [
+        ("WIDTH_BITS", width_bits),
+        ("STAND_IN_TAG", engine::STAND_IN_TAG.to_bits()),
+        ("VARIATIONS", switch::VARIATIONS),
+        ("FRAME_TEXELS", index::FRAME_TEXELS),
+        ("RECORD_TEXELS", index::RECORD_TEXELS),
+        ("LEVEL_SHIFT", index::LEVEL_SHIFT),
+        ("COORDINATE_BITS", index::COORDINATE_BITS),
+        ("HASH_FACTOR", index::HASH_FACTOR),
+        ("LAST_BIT", index::LAST_BIT),
+        ("GRAIN", shadow::GRAIN),
+        ("ZOOM_STEPS", shadow::ZOOM_STEPS),
+    ];
+    let layouts = [
+        Frame::wgsl(),
+        switch::Gain::wgsl(),
+        index::Record::wgsl(),
+        index::DirectoryHead::wgsl(),
+        index::Grid::wgsl(),
+        index::Carrier::wgsl(),
+        index::HaloList::wgsl(),
+        shadow::Tile::wgsl(),
+    ];
+    let constants = constants.map(|(name, value)| format!("const {name}: u32 = {value}u;\n"));
+    let source = format!(
+        "#define_import_path bevy_lamplighter::layouts\n{}{}",
+        constants.concat(),
+        layouts.concat()
+    );
+    let mut module = Shader::from_wgsl(source, "layouts");
+    // A module's defs reach every shader that imports it.
+    let numbers = ["LAMP_RECORDS", "LAMP_WORDS", "LAMP_SHADOWS", "LAMP_FRAME"]
+        .into_iter()
+        .zip(FIRST_BINDING..);
+    module
+        .shader_defs
+        .extend(numbers.map(|(name, number)| ShaderDefVal::UInt(name.into(), number)));
+    module.shader_defs.extend(binding.is_storage.then(|| "STORAGE_LAMP_TABLES".into()));
+    module.shader_defs.extend(binding.has_frame_uniform.then(|| "LAMP_FRAME_UNIFORM".into()));
+    module
+}

@@ -1,0 +1,82 @@
+//! The active 3D cameras, as they are in this frame.
+
+use bevy::{
+    camera::{primitives::Frustum, visibility::RenderLayers},
+    math::Vec3A,
+    prelude::*,
+};
+
+use crate::cameras::WorldCameras;
+
+/// A camera that goes so many metres in a frame, and ten times as far as in the one before, has jumped.
+const JUMP: f32 = 16.0;
+
+pub(crate) struct Viewer {
+    pub camera: Entity,
+    pub eye: Vec3A,
+    pub frustum: Frustum,
+    pub layers: RenderLayers,
+    pub sees_world: bool,
+    clip_from_world: Mat4,
+    /// The pixels that a metre covers where clip space has a w of one.
+    pixels_per_metre: f32,
+    /// How far it has gone since the last frame.
+    step: Vec3A,
+    has_jumped: bool,
+}
+
+impl Viewer {
+    /// About how many pixels something of this width covers.
+    pub fn pixels_across(&self, centre: Vec3A, width: f32) -> f32 {
+        width * self.pixels_per_metre
+            / self.clip_from_world.row(3).dot(centre.extend(1.0)).max(1e-3)
+    }
+}
+
+#[derive(Resource, Default, Deref)]
+pub(crate) struct Viewers {
+    #[deref]
+    all: Vec<Viewer>,
+    /// Whether they see anything else than in the last frame.
+    pub have_moved: bool,
+}
+
+impl Viewers {
+    /// Whether something that has gone so far in this frame has jumped with a camera, as all does
+    /// when a game moves its origin.
+    pub fn is_origin_shift(&self, step: Vec3A) -> bool {
+        self.iter().any(|it| it.has_jumped && it.step.distance(step) < 0.1 * it.step.length())
+    }
+}
+
+pub(crate) fn follow(
+    cameras: Query<
+        (Entity, &Camera, &GlobalTransform, &Projection, Option<&RenderLayers>),
+        With<Camera3d>,
+    >,
+    world_cameras: Res<WorldCameras>,
+    mut viewers: ResMut<Viewers>,
+) {
+    let active = cameras.iter().filter(|it| it.1.is_active && it.2.translation().is_finite());
+    let all = active.map(|(entity, camera, place, projection, layers)| {
+        let (eye, old) = (place.translation_vec3a(), viewers.iter().find(|it| it.camera == entity));
+        let step = old.map_or(Vec3A::ZERO, |old| eye - old.eye);
+        let height = camera.physical_viewport_size().unwrap_or_default().y as f32;
+        Viewer {
+            camera: entity,
+            eye,
+            // Until Bevy has placed the lights, a camera's `Frustum` is that of the last frame.
+            frustum: projection.compute_frustum(place),
+            layers: layers.cloned().unwrap_or_default(),
+            sees_world: world_cameras.contains(entity),
+            clip_from_world: camera.clip_from_view() * place.affine().inverse(),
+            pixels_per_metre: camera.clip_from_view().y_axis.y * height / 2.0,
+            step,
+            has_jumped: old.is_some_and(|old| step.length() > JUMP.max(10.0 * old.step.length())),
+        }
+    });
+    let all: Vec<_> = all.collect();
+    let sight =
+        |it: &Viewer| (it.frustum.half_spaces.map(|side| side.normal_d()), it.pixels_per_metre);
+    *viewers = Viewers { have_moved: all.iter().map(sight).ne(viewers.iter().map(sight)), all };
+}
