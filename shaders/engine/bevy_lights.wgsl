@@ -95,7 +95,9 @@ fn clustered_luminance(in: PbrInput, surface: lighting::LightingInput, stand_ins
     for (var i = cluster.first_point_light_index_offset; i < cluster.first_reflection_probe_index_offset; i++) {
         let id = clusters::get_clusterable_object_id(i);
         let near = clustered_lights.data[id].shadow_map_near_z;
-        if (bitcast<u32>(near) == STAND_IN_TAG) != stand_ins {
+        // Where a game has no light, Bevy lists one of all zeros, which can make a cluster's pixels NaN.
+        let is_dark = all(clustered_lights.data[id].color_inverse_square_range.rgb == vec3(0.0));
+        if is_dark || (bitcast<u32>(near) == STAND_IN_TAG) != stand_ins {
             continue;
         }
         let shadowed = !stand_ins

@@ -97,12 +97,7 @@ impl Blockers {
             return;
         }
         (blocker.mesh, blocker.to_world) = (Some(mesh), to_world);
-        match blocker.rebuild.replace(default()) {
-            None => self.queue.push_back(entity),
-            // One that is too large for a frame, and never rests, must not hold up the others.
-            Some(_) if self.queue.front() == Some(&entity) => self.queue.rotate_left(1),
-            Some(_) => {}
-        }
+        self.queue.extend(blocker.rebuild.replace(default()).is_none().then_some(entity));
     }
 
     /// Takes in meshes until the deadline.
@@ -115,6 +110,8 @@ impl Blockers {
             {
                 pieces.extend(Piece::new(&triangles));
                 blocker.rebuild = Some((pieces, first + PIECE));
+                // A large one, which may never rest, must not hold up the others.
+                self.queue.rotate_left(usize::from(triangles.len() > PIECE / 2));
             } else {
                 self.changes.extend(blocker.pieces.iter().chain(&pieces).map(Piece::bounds));
                 blocker.pieces = pieces;

@@ -12,7 +12,7 @@ use super::{
     record::Record,
     records::{Records, Slot},
 };
-use crate::{blocker::Bvh, packing::Span};
+use crate::{blocker::Bvh, noise::random, packing::Span};
 
 /// Among more lamps than this, a tree finds a point's sooner than trying them all.
 const CROWD: usize = 64;
@@ -55,7 +55,15 @@ impl Chunk {
 
     /// Visits the lamps that may reach a point. They must not move while they are in the chunk.
     pub(super) fn search(&self, point: Vec3A, records: &Records, mut visit: impl FnMut(Slot)) {
-        let build = || Bvh::new(&self.slots, |&slot| records.lamp(slot).bounds()).map(Box::new);
+        // The builder takes quadratic time over equal boxes, so each is a little larger in its own way.
+        let bounds = |&slot: &Slot| {
+            let (lamp, slack) = (records.lamp(slot), |sides: [u32; 3]| {
+                Vec3A::from(sides.map(|it| random(slot, it)))
+            });
+            let (Aabb3d { min, max }, most) = (lamp.bounds(), 0.05 * lamp.range());
+            Aabb3d { min: min - slack([0, 1, 2]) * most, max: max + slack([3, 4, 5]) * most }
+        };
+        let build = || Bvh::new(&self.slots, bounds).map(Box::new);
         match (self.slots.len() > CROWD).then(|| self.tree.get_or_init(build)) {
             Some(Some(tree)) => tree.touching(Aabb3d { min: point, max: point }, |&slot| {
                 visit(slot);

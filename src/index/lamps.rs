@@ -180,10 +180,14 @@ impl LampIndex {
         Ok(())
     }
 
+    pub(super) fn has_room_for(&self, more: usize) -> Result<(), InvalidValue> {
+        let total = self.len().saturating_add(more);
+        require(total <= MOST_LAMPS, "the number of lamps", total, "at most 4,000,000")
+    }
+
     fn add(&mut self, owner: Owner, lamps: &[Packed]) -> Result<(), InvalidValue> {
         self.remove(owner);
-        let total = self.len().saturating_add(lamps.len());
-        require(total <= MOST_LAMPS, "the number of lamps", total, "at most 4,000,000")?;
+        self.has_room_for(lamps.len())?;
         let span = self.records.allocate(lamps.len() * RECORD_TEXELS as usize)?;
         slots(span).zip(lamps).for_each(|(slot, lamp)| self.records.write(slot, *lamp));
         self.layers[FIXED].insert(span, &self.records);

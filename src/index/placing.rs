@@ -129,6 +129,11 @@ impl Placer<'_> {
         let owner = Owner::Set(entity);
         let old =
             self.sets.0.get(&entity).map(|it| it.0).filter(|_| self.index.first(owner).is_some());
+        if old.is_none()
+            && self.problems.check_on(entity, self.index.has_room_for(set.len())).is_none()
+        {
+            return;
+        }
         let was_carried = self.index.is_carried(owner);
         let has_shifted = old.is_some_and(|old| {
             !was_carried

@@ -137,8 +137,9 @@ fn each_folder_imports_only_from_those_before_it() {
     for (module, code) in source.0.iter().filter(|(module, _)| !module.is_empty()) {
         for path in paths_after("crate::", code) {
             let folder = source.0.get(&path[..1]);
-            let is_its_own =
-                folder.is_some_and(|it| path.get(1).is_none_or(|name| it.contains(name)));
+            let is_its_own = folder.is_some_and(|it| {
+                path.get(1).is_none_or(|name| name == "self" || it.contains(name))
+            });
             assert!(is_its_own, "{module:?} imports {path:?}");
         }
     }

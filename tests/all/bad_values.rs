@@ -175,7 +175,7 @@ fn bad_cameras_and_budgets_draw_without_an_error() {
     assert_still_lit(&mut studio);
 }
 
-/// Spawns, changes, reparents, hides or despawns something.
+/// Spawns, changes, reparents, hides, copies, saves and loads, or despawns something.
 fn churn(studio: &mut Studio, live: &mut Vec<Entity>, rng: &mut Rng) {
     live.retain(|&entity| studio.world().get_entity(entity).is_ok());
     let place =
@@ -186,8 +186,14 @@ fn churn(studio: &mut Studio, live: &mut Vec<Entity>, rng: &mut Rng) {
             0..4 => {
                 studio.spawn((Lamp::new(500.0, 1.0 + rng.f32().powi(4) * 200.0), switch, place))
             }
-            4..6 => studio
-                .spawn((LampSet::default().with(Lamp::headlight(), switch, [place; 9]), place)),
+            4..6 => studio.spawn((
+                LampSet::default().with(
+                    Lamp::headlight(),
+                    switch,
+                    vec![place; [9, 300][rng.usize(..2)]],
+                ),
+                place,
+            )),
             6..8 => studio.spawn((Car::default(), place)),
             8 => studio.add_camera((
                 Camera { order: -rng.isize(1..1 << 30), ..default() },
@@ -203,8 +209,17 @@ fn churn(studio: &mut Studio, live: &mut Vec<Entity>, rng: &mut Rng) {
     let older = *rng
         .choice(live.iter().take_while(|&&it| it != chosen).chain([&chosen]).collect::<Vec<_>>())
         .unwrap();
+    // Bevy can neither copy nor save a camera.
+    let is_copyable = !holds_camera(studio, chosen);
     let mut entity = studio.entity(chosen);
-    match rng.u8(..9) {
+    match rng.u8(..13) {
+        9 | 10 if is_copyable => live.push(entity.clone_and_spawn()),
+        11 | 12 if is_copyable && entity.get::<ChildOf>().is_none() => {
+            let text = save(studio.world(), &[chosen]);
+            let mut loaded = load(studio.world_mut(), &text);
+            loaded.retain(|&it| studio.world().get::<ChildOf>(it).is_none());
+            live.extend(loaded);
+        }
         0 | 1 => _ = entity.insert(place),
         2 => _ = entity.insert([Visibility::Hidden, Visibility::Inherited][rng.usize(..2)]),
         3 if older != chosen => _ = entity.insert(ChildOf(older)),
@@ -215,11 +230,17 @@ fn churn(studio: &mut Studio, live: &mut Vec<Entity>, rng: &mut Rng) {
     }
 }
 
+fn holds_camera(studio: &Studio, entity: Entity) -> bool {
+    let entity = studio.world().entity(entity);
+    let mut children = entity.get::<Children>().into_iter().flatten();
+    entity.contains::<Camera>() || children.any(|&child| holds_camera(studio, child))
+}
+
 #[test]
 fn after_any_sequence_of_edits_nothing_is_left_behind() {
     let (mut studio, mut rng, mut live) = (witness(), Rng::with_seed(11), Vec::new());
     let before = studio.picture();
-    for _ in 0..40 {
+    for _ in 0..60 {
         (0..rng.u8(..20)).for_each(|_| churn(&mut studio, &mut live, &mut rng));
         studio.play().unwrap();
     }

@@ -251,6 +251,15 @@ fn the_light_at_a_point_is_right_far_out_with_z_up_and_at_a_small_scale() {
 }
 
 #[test]
+fn a_heap_of_lamps_at_one_point_all_count() {
+    let mut app = server();
+    let heap = std::iter::repeat_n(Transform::IDENTITY, 100_000);
+    app.world_mut().spawn(LampSet::default().with(Lamp::new(4.0 * PI, 100.0), Switch::ON, heap));
+    step(&mut app, 0.0);
+    assert_near(ask(&mut app, |lamps| lamps.light_at(Vec3::X).red), 100_000.0, 0.01);
+}
+
+#[test]
 fn a_problem_names_the_entity_that_has_it() {
     let mut app = server();
     let world = app.world_mut();
@@ -259,9 +268,11 @@ fn a_problem_names_the_entity_that_has_it() {
     let switch = world.spawn(Switch::ON.with_flicker(2.0)).id();
     let post = world.spawn(LampPost { height: -1.0, ..default() }).id();
     step(&mut app, 0.0);
-    let problems = problems(&app);
+    let problems: Vec<_> = app.world().resource::<Problems>().iter().collect();
     for (what, entity) in [("range", lamps[7000]), ("flicker", switch), ("height", post)] {
-        let names_both = |it: &String| it.contains(what) && it.contains(&entity.to_string());
-        assert!(problems.iter().any(names_both), "{problems:?}");
+        let problem = problems.iter().find(|it| it.what().contains(what)).unwrap();
+        assert!(
+            problem.entity() == Some(entity) && problem.to_string().contains(&entity.to_string())
+        );
     }
 }

@@ -120,14 +120,15 @@ fn a_bulb_glows_exactly_when_its_lamp_is_on() {
         let bulb = *studio.entity(post).get::<Children>().unwrap().last().unwrap();
         studio.entity(bulb).get_mut::<Transform>().unwrap().look_to(Vec3::NEG_Y, Vec3::Z);
     }
-    let lit = [12.0, 19.2, 19.6, 23.0].map(|hour| {
+    // Dusk is just before 19:00, so the second hour is about halfway through the stagger.
+    let lit = [12.0, 19.4, 23.0].map(|hour| {
         studio.set_hour(hour);
         let picture = studio.picture();
         let glows = xs.map(|x| on_ground(&picture, x, 0.0).y > 0.9);
         assert_eq!(glows, xs.map(|x| on_ground(&picture, x, 0.75).y > 0.0));
         glows.iter().filter(|&&glows| glows).count()
     });
-    assert!(lit[0] == 0 && lit[3] == 9 && (1..9).contains(&lit[1].max(lit[2].min(8))), "{lit:?}");
+    assert!(lit[0] == 0 && (1..9).contains(&lit[1]) && lit[2] == 9, "{lit:?}");
 }
 
 #[test]

@@ -117,13 +117,24 @@ fn the_foot_of_a_lit_wall_stays_lit_and_the_storey_below_stays_dark() {
     }
     let blocked = studio.picture();
     let share = |x, y| linear(blocked.get_pixel(x, y)).x / linear(unblocked.get_pixel(x, y)).x;
-    let darkest = (0..160).flat_map(|x| (60..80).map(move |y| (x, y))).map(|(x, y)| share(x, y));
-    let darkest = darkest.fold(1.0, f32::min);
-    // Rays that end on the floor dim it in a row of teeth. Less of that costs light under the floor.
-    assert!(darkest > 0.4, "{darkest}");
-    let below = |picture, y, height| brightness(&crop(picture, 0, y, 160, height));
-    assert!(below(&blocked, 84, 1) < 0.1 * below(&unblocked, 84, 1));
-    assert_eq!(below(&blocked, 90, 70), 0.0);
+    for x in 0..160 {
+        // Exact rays light all of the wall above the floor, and none below. A map of 128 texels a
+        // side can be out by a texel's diagonal, which the slant of the light stretches.
+        let to_foot = vec3(1.0 + x as f32 / 20.0, -5.0, -5.0);
+        let texel = (4.0 * std::f32::consts::PI).sqrt() / 128.0 * 2f32.sqrt();
+        let metres = texel * to_foot.length_squared() / to_foot.xz().length();
+        let doubtful = (metres * 20.0).ceil() as u32;
+        assert!((20..80 - doubtful).all(|y| share(x, y) > 0.97), "above, at {x}");
+        assert!((80 + doubtful..160).all(|y| blocked.get_pixel(x, y)[0] == 0), "below, at {x}");
+        // Between, it is more right than wrong on either side. The floor hides four rows.
+        let band = doubtful as f32;
+        let mean =
+            |rows: std::ops::Range<u32>, count: f32| rows.map(|y| share(x, y)).sum::<f32>() / count;
+        assert!(
+            mean(80 - doubtful..80, band) > 0.5 && mean(84..80 + doubtful, band - 4.0) < 0.5,
+            "at {x}"
+        );
+    }
 }
 
 #[test]
@@ -174,7 +185,9 @@ fn a_large_blocker_that_never_rests_does_not_hold_up_a_wall() {
     studio.lamp(Lamp::street(), vec3(-4.0, 3.0, 0.0));
     let mill = studio.spawn((Shape::icosphere(5), LampBlocker));
     for frame in 0..12 {
-        studio.entity(mill).insert(Transform::from_xyz(frame as f32, 90.0, 0.0));
+        studio.entity(mill).insert(
+            Transform::from_xyz(0.0, 90.0, 0.0).with_rotation(Quat::from_rotation_z(frame as f32)),
+        );
         if frame == 2 {
             wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.4, 9.0));
         }

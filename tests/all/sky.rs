@@ -60,6 +60,29 @@ fn the_light_passes_from_sun_to_moon_without_a_jump_and_never_from_below() {
 }
 
 #[test]
+fn the_directional_light_is_the_sun_then_dark_while_it_turns_and_then_the_moon() {
+    let mut studio = Studio::outdoors();
+    studio.insert_resource(Site::staged(StagedSky { moon_phase: 0.4, ..default() }));
+    let mut bodies = Vec::new();
+    for minute in 0..180 {
+        studio.set_hour(17.5 + minute as f32 / 60.0);
+        studio.world_mut().run_schedule(PostUpdate);
+        let world = studio.world_mut();
+        let mut suns = world.query_filtered::<(&DirectionalLight, &GlobalTransform), With<Sun>>();
+        let ((light, place), sky) = (suns.single(world).unwrap(), world.resource::<Daylight>());
+        let is_from = |body: Vec3| place.back().angle_between(body) < 0.1f32.to_radians();
+        bodies.push(match light.illuminance > 0.0 {
+            true if is_from(sky.sun().direction) && sky.sun().elevation > 0.0 => "sun",
+            true if is_from(sky.moon().direction) && sky.sun().elevation < 0.0 => "moon",
+            true => "neither",
+            false => "dark",
+        });
+    }
+    bodies.dedup();
+    assert_eq!(bodies, ["sun", "dark", "moon"]);
+}
+
+#[test]
 fn with_the_sun_five_degrees_down_and_no_moon_there_is_no_direct_light() {
     let mut studio = Studio::outdoors();
     studio.insert_resource(Site::staged(StagedSky { moon_phase: 0.0, ..default() }));

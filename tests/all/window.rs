@@ -56,12 +56,17 @@ impl Window {
         window
     }
 
-    /// The screen to the right of the panel. Xvfb keeps it in a file, as BGRX after a header.
+    /// The screen to the right of the panel.
     fn picture(&self) -> RgbImage {
+        self.screen(340, 235)
+    }
+
+    /// Every fourth pixel, from `left` on. Xvfb keeps them in a file, as BGRX after a header.
+    fn screen(&self, left: u32, width: u32) -> RgbImage {
         let file = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
         let pixels = file[file.len() - 1280 * 720 * 4..].as_chunks::<4>().0;
-        RgbImage::from_fn(235, 170, |x, y| {
-            let [b, g, r, _] = pixels[((40 + 4 * y) * 1280 + 340 + 4 * x) as usize];
+        RgbImage::from_fn(width, 170, |x, y| {
+            let [b, g, r, _] = pixels[((40 + 4 * y) * 1280 + left + 4 * x) as usize];
             Rgb([r, g, b])
         })
     }
@@ -211,6 +216,20 @@ fn the_sections_for_time_lamps_place_and_sky_act() {
     window.until("the heat map", |window| {
         window.picture().pixels().any(|it| it[2] > 130 && it[0] < 60)
     });
+}
+
+#[test]
+fn the_wheel_scrolls_a_panel_that_is_too_long_and_leaves_the_picture_alone() {
+    let mut window = Window::open("workbench --resolution 0.25");
+    // Opens Keep, Picture, Sky and Place, from the bottom up.
+    [600, 579, 558, 537].into_iter().for_each(|y| window.click(40, y));
+    window.xdotool("mousemove 280 222, sleep 1");
+    let (panel, picture) = (window.screen(0, 60), window.at_rest());
+    window.xdotool("click 5, click 5, click 5");
+    window.until("the panel to scroll", |window| psnr(&window.screen(0, 60), &panel) < 25.0);
+    assert_eq!(window.at_rest(), picture);
+    window.xdotool("click --repeat 9 4");
+    window.until("its top again", |window| psnr(&window.screen(0, 60), &panel) > 35.0);
 }
 
 #[test]

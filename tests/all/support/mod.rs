@@ -43,8 +43,10 @@ pub fn ask<T: 'static>(app: &mut App, question: impl Fn(Lamps) -> T + Send + Syn
     app.world_mut().run_system_once(move |lamps: Lamps| question(lamps)).unwrap()
 }
 
+/// Their messages, less the entities.
 pub fn problems(app: &App) -> Vec<String> {
-    app.world().resource::<Problems>().iter().map(ToString::to_string).collect()
+    let all = app.world().resource::<Problems>().iter().map(ToString::to_string);
+    all.map(|message| message.split(" (entity").next().unwrap().to_owned()).collect()
 }
 
 pub fn count<C: Component>(app: &mut App) -> usize {

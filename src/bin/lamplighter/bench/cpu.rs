@@ -9,7 +9,7 @@ use bevy_lamplighter::prelude::*;
 use super::{
     case::Case,
     layouts::{Layout, lattice},
-    rig::{Rig, Way, median_ms, new_app},
+    rig::{Rig, Way, median_ms, new_app, timed},
     stock,
     table::{against, ms, table},
     tuning::Tuning,
@@ -35,12 +35,20 @@ pub fn run() -> Result<String> {
     for side in [316, 1000] {
         sizes.push(edits(side)?);
     }
-    let titles =
-        ["LampSet of", "full rebuild", "add one", "move one", "remove one", "bytes a lamp"];
+    let titles = [
+        "LampSet of",
+        "full rebuild",
+        "add one",
+        "move one",
+        "remove one",
+        "move the set",
+        "bytes a lamp",
+    ];
     Ok(table(
         &["CPU time of a whole frame", "ours", "stock, tuned", "with no lights", "ours, less that"],
         rows,
     ) + &table(&titles, sizes)
+        + &queries()
         + &super::overhead::run()?)
 }
 
@@ -161,6 +169,13 @@ fn edits(side: u32) -> Result<Vec<String>> {
             world.entity_mut(set).get_mut::<LampSet>().iter_mut().for_each(|set| set.set_changed())
         })
     })?;
+    let mut sail = |step: u32| {
+        let place = Transform::from_xyz(step as f32, 0.0, 0.0)
+            .with_rotation(Quat::from_rotation_y(0.01 * step as f32));
+        cost(&mut |world| _ = world.entity_mut(set).insert(place))
+    };
+    sail(1)?;
+    let sailing = median_ms(4, |step| sail(step + 2))?;
     let share = |time: f64| format!("{} (1/{:.0})", ms(time), rebuild / time);
     Ok(vec![
         count.to_string(),
@@ -168,6 +183,34 @@ fn edits(side: u32) -> Result<Vec<String>> {
         share(add),
         share(costs[0]),
         share(costs[1]),
+        share(sailing),
         format!("{:.0}", bytes as f64 / count as f64),
     ])
+}
+
+/// The microseconds that `light_at` takes among 100,000 lamps, in worlds of several kinds.
+fn queries() -> String {
+    let worlds = [
+        ("usual", Transform::IDENTITY),
+        ("2,000 km out", Transform::from_xyz(2e6, 0.0, 0.0)),
+        ("Z up", Transform::from_rotation(Quat::from_rotation_x(std::f32::consts::FRAC_PI_2))),
+        ("a thousandth of the scale", Transform::from_scale(Vec3::splat(1e-3))),
+    ];
+    let rows = worlds.map(|(name, world)| {
+        let places = lattice(316, 16.0).map(|at| Transform::from_translation(at.with_y(6.0)));
+        let lamp = Lamp::street().with_range(18.0 * world.scale.x);
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, TransformPlugin, LamplighterPlugins));
+        app.world_mut().spawn((LampSet::default().with(lamp, Switch::ON, places), world));
+        app.update();
+        let ask = move |lamps: Lamps| {
+            let points = lattice(32, 7.0).map(|at| lamps.light_at(world * at).red);
+            timed(|| Ok(std::hint::black_box(points.sum::<f32>())))
+        };
+        let time = median_ms(5, |_| {
+            app.world_mut().run_system_once(ask).map_err(|it| anyhow::anyhow!("{it}"))?
+        });
+        vec![name.into(), ms(time.unwrap_or(f64::NAN) * 1e3 / 1024.0)]
+    });
+    table(&["light_at in a world that is", "microseconds"], rows)
 }

@@ -108,3 +108,36 @@ fn follow(
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use bevy::{
+        input::{InputPlugin, mouse::MouseMotion},
+        time::TimeUpdateStrategy,
+    };
+
+    use super::*;
+
+    #[test]
+    fn a_drag_orbits_while_the_games_time_is_paused() {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, InputPlugin, TransformPlugin, plugin))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(100)));
+        let world = app.world_mut();
+        world.resource_mut::<Time<Virtual>>().pause();
+        let mut canvas = Canvas::default();
+        (canvas.size, canvas.has_pointer) = (Vec2::splat(400.0), true);
+        let start = Viewpoint::new(Vec3::Z * 10.0, Vec3::ZERO);
+        let camera = world.spawn((MainCamera, start, Lens::default(), canvas)).id();
+        (0..3).for_each(|_| app.update());
+
+        // The width of the picture is a whole turn.
+        app.world_mut().resource_mut::<ButtonInput<MouseButton>>().press(MouseButton::Left);
+        app.world_mut().write_message(MouseMotion { delta: Vec2::X * 100.0 });
+        (0..30).for_each(|_| app.update());
+        let eye = app.world().get::<Viewpoint>(camera).unwrap().eye;
+        assert!(eye.abs_diff_eq(Vec3::NEG_X * 10.0, 0.05), "{eye}");
+    }
+}
