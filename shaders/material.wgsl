@@ -40,7 +40,7 @@ fn to_linear(display: vec3<f32>) -> vec3<f32> {
 fn emission_share(tag: u32, uv: vec2<f32>) -> vec3<f32> {
     var channel = tag;
     var share = 1.0;
-#ifdef PANES
+#ifdef LAMP_MATERIAL_PANES
     let pane = bitcast<vec2<u32>>(vec2<i32>(floor(uv)));
     var seed = pane.x * 0x9e3779b1u + pane.y * 0x85ebca6bu;
     seed = (seed ^ (seed >> 15u)) * 0x7feb352du;
@@ -69,16 +69,16 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
 #endif
     var color = base_color_at(uv);
 #ifdef VERTEX_COLORS
-#ifdef SRGB_VERTEX_COLORS
+#ifdef LAMP_MATERIAL_SRGB_VERTEX_COLORS
     color *= vec4(to_linear(in.color.rgb), in.color.a);
 #else
     color *= in.color;
 #endif
 #endif
     var glow = vec3(0.0);
-#ifdef EMISSIVE
+#ifdef LAMP_MATERIAL_EMISSIVE
     glow = emission_share(mesh[in.instance_index].tag, uv);
-#ifdef EMISSIVE_TEXTURE
+#ifdef LAMP_MATERIAL_EMISSIVE_TEXTURE
     glow *= textureSample(emissive_texture, emissive_sampler, uv).rgb;
 #endif
 #endif
@@ -96,7 +96,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
         discard;
     }
 #endif
-#ifndef TRANSLUCENT
+#ifndef LAMP_MATERIAL_TRANSLUCENT
     color.a = 1.0;
 #endif
 
@@ -117,7 +117,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     pbr.diffuse_occlusion = ssao_multibounce(pbr.specular_occlusion, color.rgb);
 #endif
 
-#ifdef UNLIT
+#ifdef LAMP_MATERIAL_UNLIT
     var out = color;
 #else ifdef LAMPS_HEAT_MAP
     var out = vec4(heat_color(in.world_position.xyz, pbr.N), color.a);
@@ -128,7 +128,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     var out = main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr));
 #endif
 
-#ifdef ADDITIVE
+#ifdef LAMP_MATERIAL_ADDITIVE
     out = vec4(out.rgb * out.a, 0.0);
 #endif
 #ifdef OIT_ENABLED

@@ -24,7 +24,7 @@ fn transform_uv(uv: vec2<f32>) -> vec2<f32> {
 }
 
 fn base_color_at(uv: vec2<f32>) -> vec4<f32> {
-#ifdef BASE_COLOR_TEXTURE
+#ifdef LAMP_MATERIAL_BASE_COLOR_TEXTURE
     return material.base_color * textureSample(base_color_texture, base_color_sampler, uv);
 #else
     return material.base_color;

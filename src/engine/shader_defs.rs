@@ -96,8 +96,8 @@ const KNOWN: &[&str] = &[
     "PBR_SPECULAR_TEXTURES_SUPPORTED",
 ];
 
-/// Tonemapping comes after lighting, whatever its method.
-const KNOWN_PREFIXES: &[&str] = &["TONEMAP_METHOD_", "TONEMAPPING_LUT_"];
+/// Tonemapping comes after lighting, whatever its method. `LampMaterial`'s defs come before it.
+const KNOWN_PREFIXES: &[&str] = &["TONEMAP_METHOD_", "TONEMAPPING_LUT_", "LAMP_MATERIAL_"];
 
 fn knows(def: &ShaderDefVal) -> bool {
     let (ShaderDefVal::Bool(name, _) | ShaderDefVal::Int(name, _) | ShaderDefVal::UInt(name, _)) =

@@ -131,16 +131,16 @@ impl LampMaterial {
 
 /// The shader defs that a material may turn on, and when.
 pub(super) const DEFS: [(&str, fn(&LampMaterial) -> bool); 8] = [
-    ("BASE_COLOR_TEXTURE", |material| material.base_color_texture.is_some()),
-    ("EMISSIVE", |material| material.emissive.to_vec3() != Vec3::ZERO),
-    ("EMISSIVE_TEXTURE", |material| material.emissive_texture.is_some()),
-    ("PANES", |material| material.lit_panes.is_some()),
-    ("UNLIT", |material| material.unlit),
-    ("SRGB_VERTEX_COLORS", |material| material.srgb_vertex_colors),
-    ("TRANSLUCENT", |material| {
+    ("LAMP_MATERIAL_BASE_COLOR_TEXTURE", |material| material.base_color_texture.is_some()),
+    ("LAMP_MATERIAL_EMISSIVE", |material| material.emissive.to_vec3() != Vec3::ZERO),
+    ("LAMP_MATERIAL_EMISSIVE_TEXTURE", |material| material.emissive_texture.is_some()),
+    ("LAMP_MATERIAL_PANES", |material| material.lit_panes.is_some()),
+    ("LAMP_MATERIAL_UNLIT", |material| material.unlit),
+    ("LAMP_MATERIAL_SRGB_VERTEX_COLORS", |material| material.srgb_vertex_colors),
+    ("LAMP_MATERIAL_TRANSLUCENT", |material| {
         !matches!(material.alpha_mode, AlphaMode::Opaque | AlphaMode::Mask(_))
     }),
-    ("ADDITIVE", |material| material.alpha_mode == AlphaMode::Add),
+    ("LAMP_MATERIAL_ADDITIVE", |material| material.alpha_mode == AlphaMode::Add),
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -100,6 +100,8 @@ fn an_ordinary_game_is_lit_by_the_lean_shader() {
     };
     let mut studio = Studio::outdoors();
     yard(&mut studio, [Way::Standard; 3], Vec3::ZERO);
+    // Its bulb has defs of `LampMaterial`'s own.
+    studio.spawn(LampPost::default());
     studio.picture();
     let cache = studio.sub_app(RenderApp).world().resource::<PipelineCache>();
     let opaque = cache.pipelines().filter_map(|pipeline| match &pipeline.descriptor {
