@@ -276,3 +276,50 @@ fn a_problem_names_the_entity_that_has_it() {
         );
     }
 }
+
+#[test]
+fn a_lantern_that_teleports_with_the_camera_leaves_its_old_shadows_behind() {
+    let mut studio = Studio::dark();
+    studio.world_mut().resource_mut::<LampShadows>().shadow_maps = 0;
+    studio.floor(Way::Standard);
+    let wall = studio.block(Way::Standard, vec3(3.0, 4.0, 0.0), vec3(0.4, 8.0, 30.0));
+    studio.entity(wall).insert(LampBlocker);
+    let player = studio.spawn((Transform::default(), Visibility::default()));
+    for part in [studio.lamp(Lamp::street(), Vec3::Y * 4.0), studio.camera] {
+        studio.entity(part).insert(ChildOf(player));
+    }
+    assert_eq!(on_ground(&studio.picture(), 6.0, 0.0).x, 0.0);
+    studio.entity(player).insert(Transform::from_xyz(-64.0, 0.0, 0.0));
+    assert!(on_ground(&studio.next_picture(), 6.0, 0.0).x > 0.1);
+}
+
+#[test]
+fn a_mesh_obeys_a_switch_that_it_got_while_it_was_disabled() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut studio = Studio::dark();
+    let glowing = studio.material(LampMaterial { emissive: LinearRgba::WHITE, ..default() });
+    let mesh = studio.cuboid(Vec3::ZERO, Vec3::splat(4.0)).insert(glowing).id();
+    assert!(brightness(&studio.picture()) > 0.005);
+    studio.entity(mesh).insert((Switch::OFF, Disabled));
+    studio.picture();
+    studio.entity(mesh).remove::<Disabled>();
+    assert_eq!(brightness(&studio.picture()), 0.0);
+    studio.entity(mesh).insert(Switch::ON);
+    assert!(brightness(&studio.picture()) > 0.005);
+}
+
+#[test]
+fn a_beam_that_is_edited_while_it_has_no_size_keeps_the_edit() {
+    let mut app = server();
+    let beam = Lamp::headlight().with_color(Color::WHITE);
+    let lamp = app.world_mut().spawn((beam, Switch::ON)).id();
+    for (lumens, scale) in [(Some(beam.lumens), 1.0), (Some(0.0), 0.0), (None, 1.0)] {
+        let mut lamp = app.world_mut().entity_mut(lamp);
+        lamp.insert(Transform::from_scale(Vec3::splat(scale)));
+        if let Some(lumens) = lumens {
+            lamp.insert(beam.with_lumens(lumens));
+        }
+        step(&mut app, 0.0);
+    }
+    assert_eq!(ask(&mut app, |lamps| (lamps.count(), lamps.light_at(Vec3::NEG_Z).red)), (1, 0.0));
+}

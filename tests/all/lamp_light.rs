@@ -210,3 +210,16 @@ fn halos_show_distant_lamps_steadily_and_beams_show_in_haze() {
     studio.insert_resource(NoHalos);
     assert_eq!(brightness(&studio.picture()), 0.0);
 }
+
+#[test]
+fn a_moving_lamp_lights_what_bevy_draws_beyond_the_far_plane() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    let lamp = studio.lamp(Lamp::street(), Vec3::Y * 6.0);
+    studio.look(vec3(0.0, 1300.0, 1.0), Vec3::ZERO);
+    studio.camera().insert(Projection::from(PerspectiveProjection { fov: 0.03, ..default() }));
+    let parked = brightness(&studio.picture());
+    studio.entity(lamp).insert(Transform::from_xyz(0.5, 6.0, 0.0));
+    assert!(parked > 0.01);
+    assert_near(brightness(&studio.next_picture()), parked, 0.02);
+}

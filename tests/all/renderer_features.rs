@@ -60,7 +60,7 @@ fn a_world_50_km_from_the_origin() {
 
 #[test]
 fn each_plugin_can_be_disabled() {
-    let without: [fn(PluginGroupBuilder) -> PluginGroupBuilder; 11] = [
+    let without: [fn(PluginGroupBuilder) -> PluginGroupBuilder; 12] = [
         PluginGroupBuilder::disable::<lamp::LampPlugin>,
         PluginGroupBuilder::disable::<lamp::StandInPlugin>,
         PluginGroupBuilder::disable::<clock::ClockPlugin>,
@@ -72,6 +72,7 @@ fn each_plugin_can_be_disabled() {
         PluginGroupBuilder::disable::<shape::ShapePlugin>,
         PluginGroupBuilder::disable::<prop::PropPlugin>,
         PluginGroupBuilder::disable::<camera::LensPlugin>,
+        |all| all.disable::<material::LampMaterialPlugin>().disable::<material::HaloPlugin>(),
     ];
     for (index, disable) in without.into_iter().enumerate() {
         let mut studio = Studio::new(disable(LamplighterPlugins.build()), |_| {}).metered();

@@ -300,3 +300,17 @@ fn a_server_needs_only_the_minimal_plugins() {
     let lux = ask(&mut app, |lamps| [3.0, 103.0].map(|x| lamps.light_at(Vec3::X * x).red));
     assert!(lux[0] == 0.0 && lux[1] > 50.0, "{lux:?}");
 }
+
+#[test]
+fn a_post_warms_up_from_when_the_switch_above_it_was_turned_on() {
+    let mut app = server();
+    app.world_mut().spawn(Switch::ON);
+    let root = app.world_mut().spawn(Switch::OFF).id();
+    let post = app.world_mut().spawn((LampPost::default(), ChildOf(root))).id();
+    step(&mut app, 10.0);
+    let now = clock(&mut app).clone();
+    app.world_mut().get_mut::<Switch>(root).unwrap().turn_on(&now);
+    // Half of a post's warm-up.
+    step(&mut app, 0.75);
+    assert_near(glow(&mut app, post).x, 0.5, 0.01);
+}
