@@ -4,7 +4,7 @@
 
 #import bevy_lamplighter::{
     layouts::{
-        COORDINATE_BITS, Carrier, FRAME_TEXELS, Frame, HASH_FACTOR, LAST_BIT, LEVEL_SHIFT,
+        COORDINATE_BITS, Carrier, FRAME_TEXELS, Frame, HASH_FACTOR, LAST_BIT, LEVEL_SHIFT, RECORD_TEXELS,
         unpack_Carrier, unpack_DirectoryHead, unpack_Grid, unpack_Record,
     },
     tables::{gain, record, word},
@@ -30,14 +30,14 @@ struct Lamp {
 
 // Carriers count from 1.
 fn load_carrier(number: u32) -> Carrier {
-    let address = FRAME_TEXELS + 2u * (number - 1u);
+    let address = FRAME_TEXELS + RECORD_TEXELS * (number - 1u);
     return unpack_Carrier(record(address), record(address + 1u));
 }
 
-// A vector turned as the carrier is, or with a `sense` of -1, turned back.
-fn turn(carrier: Carrier, vector: vec3<f32>, sense: f32) -> vec3<f32> {
-    let axis = vec3(carrier.turn_x, carrier.turn_y, carrier.turn_z) * sense;
-    return vector + 2.0 * cross(axis, cross(axis, vector) + carrier.turn_w * vector);
+// A vector rotated by the carrier's quaternion, or with a `way` of -1, by its inverse.
+fn rotate(carrier: Carrier, vector: vec3<f32>, way: f32) -> vec3<f32> {
+    let axis = vec3(carrier.rotation_x, carrier.rotation_y, carrier.rotation_z) * way;
+    return vector + 2.0 * cross(axis, cross(axis, vector) + carrier.rotation_w * vector);
 }
 
 fn load_lamp(slot: u32, carrier: u32, frame: Frame) -> Lamp {
@@ -62,8 +62,8 @@ fn load_lamp(slot: u32, carrier: u32, frame: Frame) -> Lamp {
 #ifndef NO_CARRIERS
     if carrier != 0u {
         let pose = load_carrier(carrier);
-        lamp.position = turn(pose, lamp.position, 1.0) + vec3(pose.x, pose.y, pose.z);
-        lamp.direction = turn(pose, lamp.direction, 1.0);
+        lamp.position = rotate(pose, lamp.position, 1.0) + vec3(pose.x, pose.y, pose.z);
+        lamp.direction = rotate(pose, lamp.direction, 1.0);
     }
 #endif
     return lamp;
@@ -72,7 +72,7 @@ fn load_lamp(slot: u32, carrier: u32, frame: Frame) -> Lamp {
 // The address of the list for a point in one layer, or zero.
 fn find_list(head: u32, key: u32, within: vec2<f32>, y: f32) -> u32 {
     let directory = unpack_DirectoryHead(vec4(head));
-    // No key is zero. Asking keeps this branch from hanging on a uniform; see `start_search`.
+    // No key is zero. Testing for it makes this branch non-uniform; see `start_search`.
     if directory.bits == 0u || key == 0u {
         return 0u;
     }
@@ -107,21 +107,21 @@ struct Search {
     directories: vec2<u32>,
 }
 
-// A point that is not finite has no lamps. Asking also keeps the loop from hanging on a uniform alone.
-// Where such a branch skips half of a shader, Mesa 22 compiles it anew for every frame, and leaks it.
+// A point that is not finite has no lamps. Testing for it also makes the loop non-uniform.
+// Where a uniform branch skips half of a shader, Mesa 22 compiles it anew for every frame, and leaks it.
 fn start_search(position: vec3<f32>, frame: Frame) -> Search {
     let is_finite = abs(position.x + position.y + position.z) < 1e30;
     return Search(select(0u, frame.levels, is_finite), 0u, position, vec2(frame.fixed, frame.moving));
 }
 
-fn go_on(search: Search, position: vec3<f32>, frame: Frame) -> Search {
+fn advance(search: Search, position: vec3<f32>, frame: Frame) -> Search {
     var next = search;
     next.levels >>= 4u;
 #ifndef NO_CARRIERS
     if next.levels == 0u && search.carrier < frame.carriers {
         let pose = load_carrier(search.carrier + 1u);
-        let aboard = turn(pose, position - vec3(pose.x, pose.y, pose.z), -1.0);
-        next = Search(frame.levels, search.carrier + 1u, aboard, vec2(pose.directory, 0u));
+        let local = rotate(pose, position - vec3(pose.x, pose.y, pose.z), -1.0);
+        next = Search(frame.levels, search.carrier + 1u, local, vec2(pose.directory, 0u));
     }
 #endif
     return next;

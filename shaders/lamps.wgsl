@@ -4,7 +4,7 @@
 #define_import_path bevy_lamplighter::lamps
 
 #import bevy_lamplighter::{
-    index::{Lamp, go_on, lists_of, load_lamp, next_slot, start_search},
+    index::{Lamp, advance, lists_of, load_lamp, next_slot, start_search},
     shadow::lamp_visibility,
     surface::{Surface, reflected},
     tables::frame,
@@ -54,7 +54,7 @@ fn gather(receiver: Receiver) -> LampLight {
     let position = receiver.surface.position;
     let normal = receiver.surface.normal;
     var sum: LampLight;
-    for (var search = start_search(position, values); search.levels != 0u; search = go_on(search, position, values)) {
+    for (var search = start_search(position, values); search.levels != 0u; search = advance(search, position, values)) {
         var lists = lists_of(search);
         while lists.x != 0u {
             let lamp = load_lamp(next_slot(&lists), search.carrier, values);

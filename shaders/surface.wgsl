@@ -27,7 +27,7 @@ fn fifth_power(x: f32) -> f32 {
 }
 
 // The scale and bias of reflectance under even light: Karis's fit, "Physically Based Shading on Mobile".
-fn environment_response(perceptual_roughness: f32, n_dot_v: f32) -> vec2<f32> {
+fn dfg_approximation(perceptual_roughness: f32, n_dot_v: f32) -> vec2<f32> {
     let fit = perceptual_roughness * vec4(-1.0, -0.0275, -0.572, 0.022) + vec4(1.0, 0.0425, 1.04, -0.04);
     let rim = min(fit.x * fit.x, exp2(-9.28 * n_dot_v)) * fit.x + fit.y;
     return max(vec2(-1.04, 1.04) * rim + fit.zw, vec2(5e-5));
@@ -43,7 +43,7 @@ fn new_surface(
     f0: vec3<f32>,
     perceptual_roughness: f32,
 ) -> Surface {
-    let response = environment_response(perceptual_roughness, max(dot(normal, to_eye), 1e-4));
+    let response = dfg_approximation(perceptual_roughness, max(dot(normal, to_eye), 1e-4));
     return surface_with_response(position, normal, to_eye, diffuse, f0, perceptual_roughness, response);
 }
 
@@ -86,9 +86,9 @@ fn reflected(surface: Surface, l: vec3<f32>) -> vec3<f32> {
     let n_dot_h_squared = saturate(sum * sum * 0.25 / l_dot_h_squared);
 
     let squared = surface.roughness * surface.roughness;
-    let lobe = 1.0 - n_dot_h_squared * (1.0 - squared);
-    let smith = n_dot_l * surface.masking + surface.n_dot_v * sqrt(n_dot_l * n_dot_l * (1.0 - squared) + squared);
-    let specular = n_dot_l / (lobe * lobe * smith);
+    let d_root = 1.0 - n_dot_h_squared * (1.0 - squared);
+    let v_inverse = n_dot_l * surface.masking + surface.n_dot_v * sqrt(n_dot_l * n_dot_l * (1.0 - squared) + squared);
+    let specular = n_dot_l / (d_root * d_root * v_inverse);
     let fresnel = fifth_power(1.0 - sqrt(l_dot_h_squared));
 
     let retro = 2.0 * surface.roughness * l_dot_h_squared - 0.5;

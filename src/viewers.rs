@@ -1,8 +1,11 @@
 //! The active 3D cameras, as they are in this frame.
 
 use bevy::{
-    camera::{primitives::Frustum, visibility::RenderLayers},
-    math::Vec3A,
+    camera::{
+        primitives::{Aabb, Frustum},
+        visibility::RenderLayers,
+    },
+    math::{Affine3A, Vec3A},
     prelude::*,
 };
 
@@ -26,6 +29,11 @@ pub(crate) struct Viewer {
 }
 
 impl Viewer {
+    /// Bevy draws what is beyond the far plane too.
+    pub fn may_see(&self, bounds: &Aabb, to_world: &Affine3A) -> bool {
+        self.frustum.intersects_obb(bounds, to_world, true, false)
+    }
+
     /// About how many pixels something of this width covers.
     pub fn pixels_across(&self, centre: Vec3A, width: f32) -> f32 {
         width * self.pixels_per_metre

@@ -44,14 +44,14 @@ impl Surroundings {
             ray.origin = convert(origin);
             ray.tmax = piece.triangles.cast(ray, |ray, triangle| {
                 let distance = triangle.intersect(ray);
-                let stops = distance < ray.tmax && !self.is_fitting(triangle, origin);
+                let stops = distance < ray.tmax && !self.is_fixture(triangle, origin);
                 if stops { distance } else { f32::INFINITY }
             });
         }
         ray.tmax
     }
 
-    fn is_fitting(&self, triangle: &Triangle, origin: Vec3A) -> bool {
+    fn is_fixture(&self, triangle: &Triangle, origin: Vec3A) -> bool {
         let bounds = piece::bounds(triangle);
         let (low, high) = (bounds.min - origin, bounds.max - origin);
         low.min(-high).with_y(high.y.min(-low.y)).min_element() > -self.clearance

@@ -18,16 +18,16 @@ use bevy::{
 #[derive(Resource, Clone, Default, PartialEq)]
 pub(crate) struct Omissions {
     /// These change with a level or a menu, and then new short forms are compiled.
-    pub lasting: Vec<&'static str>,
+    pub stable: Vec<&'static str>,
     /// These may change on any frame.
-    pub passing: Vec<&'static str>,
+    pub volatile: Vec<&'static str>,
 }
 
 #[derive(Resource, Default)]
 pub(super) struct Variants {
     /// For each full form, the short one that will do now.
     current: HashMap<Id, Option<Id>>,
-    /// By the full form and the lasting omissions: the short form and its passing ones.
+    /// By the full form and the stable omissions: the short form and its volatile ones.
     compiled: HashMap<(Id, Vec<&'static str>), (Id, Vec<&'static str>)>,
 }
 
@@ -63,15 +63,18 @@ fn prepare(
 ) {
     // A pipeline's descriptor can be read only after this.
     cache.process_queue();
-    let Omissions { lasting, passing } = &*omissions;
+    let Omissions { stable, volatile } = &*omissions;
     let Variants { current, compiled } = variants.bypass_change_detection();
     for (&full, current) in current {
-        let (short, lacks) = compiled.entry((full, lasting.clone())).or_insert_with(|| {
+        let (short, lacks) = compiled.entry((full, stable.clone())).or_insert_with(|| {
             let mut descriptor = cache.get_render_pipeline_descriptor(full).clone();
-            let defs = lasting.iter().chain(passing).map(|&def| def.into());
+            if stable.is_empty() && volatile.is_empty() {
+                return (full, Vec::new());
+            }
+            let defs = stable.iter().chain(volatile).map(|&def| def.into());
             descriptor.fragment.iter_mut().for_each(|it| it.shader_defs.extend(defs.clone()));
-            (cache.queue_render_pipeline(descriptor), passing.clone())
+            (cache.queue_render_pipeline(descriptor), volatile.clone())
         });
-        *current = lacks.iter().all(|def| passing.contains(def)).then_some(*short);
+        *current = lacks.iter().all(|def| volatile.contains(def)).then_some(*short);
     }
 }

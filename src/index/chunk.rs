@@ -10,7 +10,7 @@ use bevy::{
 use super::{
     key::Key,
     record::Record,
-    records::{Records, Slot},
+    texels::{Records, Slot},
 };
 use crate::{blocker::Bvh, noise::random, packing::Span};
 

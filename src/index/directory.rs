@@ -5,7 +5,7 @@ use bevy::prelude::default;
 use super::{
     grid::Grid,
     key::{HASH_FACTOR, Key},
-    records::{ADDRESS_BITS, Records},
+    texels::{ADDRESS_BITS, Records},
 };
 use crate::{
     packing::{Span, layout},

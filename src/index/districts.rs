@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use bevy::{math::Vec3A, platform::collections::HashMap, prelude::*};
 
-use super::{chunk::Chunks, key::Key, record::Record, records::Records};
+use super::{chunk::Chunks, key::Key, record::Record, texels::Records};
 use crate::{
     packing::{Span, Table, layout},
     problem::InvalidValue,
@@ -115,7 +115,7 @@ impl Districts {
     }
 
     /// Notes a change to a lamp that stays where it is, unless the summary still holds.
-    pub fn restyle(&mut self, home: Key, old: &Record, new: &Record) {
+    pub fn update(&mut self, home: Key, old: &Record, new: &Record) {
         let brightest = self.get(&district_of(home)).map_or(0.0, |it| it.own.brightest);
         let is_rewired = (old.channel, old.has_halo) != (new.channel, new.has_halo);
         if is_rewired || new.candela().max_element() > brightest {
@@ -124,7 +124,7 @@ impl Districts {
     }
 
     /// Brings the stale districts, and all above them, up to date.
-    pub fn survey(
+    pub fn refit(
         &mut self,
         (chunks, carrier): (&Chunks, u32),
         records: &Records,

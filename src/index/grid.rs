@@ -10,7 +10,7 @@ use bevy::{math::Vec3A, prelude::*};
 use super::{
     footprint::Footprint,
     key::Key,
-    records::{Records, Slot},
+    texels::{Records, Slot},
 };
 use crate::packing::layout;
 

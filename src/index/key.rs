@@ -80,13 +80,13 @@ impl Key {
 
 /// The chunks that a lamp may reach.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Cover {
+pub(super) struct ChunkRange {
     pub level: u32,
     min: IVec2,
     max: IVec2,
 }
 
-impl Cover {
+impl ChunkRange {
     #[inline]
     pub fn of(lamp: &Record) -> Self {
         let Aabb3d { min: low, max: high } = lamp.bounds();

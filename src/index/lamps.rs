@@ -3,10 +3,10 @@
 use bevy::{math::Vec3A, platform::collections::HashMap, prelude::*};
 
 use super::{
-    key::{Cover, Key},
+    key::{ChunkRange, Key},
     layer::{Layer, Motion},
     record::{Packed, Record},
-    records::{RECORD_TEXELS, Records, Slot, slots},
+    texels::{RECORD_TEXELS, Records, Slot, slots},
 };
 use crate::{
     packing::{Span, Table},
@@ -55,7 +55,7 @@ pub(crate) struct LampIndex {
     runs: HashMap<Owner, Run>,
     frame: u32,
     /// What has been displaced in the last frame, and since.
-    displaced: [Vec<Span>; 2],
+    displaced: [Vec<(Span, bool)>; 2],
 }
 
 impl Default for LampIndex {
@@ -85,7 +85,7 @@ impl LampIndex {
         let is_reused =
             self.layers.iter().any(|it| it.grids.directory.span.range().contains(&slot));
         let carrier = self.carried.iter().position(|it| it.range().contains(&slot));
-        let layer = &self.layers[carrier.map_or(FIXED, |seat| MOVING + 1 + seat)];
+        let layer = &self.layers[carrier.map_or(FIXED, |carrier| MOVING + 1 + carrier)];
         (lamp.exists() && !is_reused).then(|| layer.to_world(lamp))
     }
 
@@ -109,9 +109,12 @@ impl LampIndex {
         }
     }
 
-    /// The slots whose lamps have come, gone or begun to move in this frame.
-    pub fn displaced(&self) -> impl Iterator<Item = Slot> {
-        self.displaced[0].iter().copied().flat_map(slots)
+    /// The slots whose lamps have come, gone or begun to move in this frame, and whether that was
+    /// with a shift of the origin.
+    pub fn displaced(&self) -> impl Iterator<Item = (Slot, bool)> {
+        self.displaced[0]
+            .iter()
+            .flat_map(|&(span, shifted)| slots(span).map(move |slot| (slot, shifted)))
     }
 
     /// Has a Bevy light take over a share of a lamp's light.
@@ -138,7 +141,7 @@ impl LampIndex {
     }
 
     /// Gives an owner these lamps. Those that reach other points than before become moving ones,
-    /// unless `all_has_shifted`: then they keep their layer and their shadows.
+    /// unless `all_has_shifted`: then they keep their layer.
     pub(super) fn place(
         &mut self,
         owner: Owner,
@@ -150,26 +153,30 @@ impl LampIndex {
         else {
             return self.add(owner, lamps);
         };
-        let (mut has_moved, mut is_relisted) = (false, false);
-        for (slot, new) in slots(run.slots).zip(lamps) {
-            let (old, new) = (self.records.lamp(slot), Record::unpack(*new));
+        let (mut has_moved, mut is_relisted, mut is_reshaped) = (false, false, false);
+        let mut shadow_mapped = Vec::new();
+        for (slot, old) in self.records.records(run.slots) {
+            let new = Record::unpack(lamps[((slot - run.slots.start) / RECORD_TEXELS) as usize]);
+            is_reshaped |= old.extra != new.extra;
+            shadow_mapped.extend((old.shadow_mapped > 0.0).then_some((slot, old.shadow_mapped)));
             if old.reach() != new.reach() {
                 has_moved = true;
-                is_relisted |= run.layer != MOVING || cover(&old) != cover(&new);
+                is_relisted |= run.layer != MOVING || chunks_of(&old) != chunks_of(&new);
             } else if new.exists() {
-                self.layers[run.layer].districts.restyle(home(&new), &old, &new);
+                self.layers[run.layer].districts.update(home(&new), &old, &new);
             }
+        }
+        if is_reshaped {
+            return self.add(owner, lamps);
         }
         if is_relisted {
             self.layers[run.layer].remove(run.slots, &self.records);
         }
-        for (slot, new) in slots(run.slots).zip(lamps) {
-            let mut new = Record::unpack(*new);
-            new.shadow_mapped = self.records.lamp(slot).shadow_mapped;
-            self.records.write(slot, new.pack());
+        slots(run.slots).zip(lamps).for_each(|(slot, new)| self.records.write(slot, *new));
+        if has_moved && run.layer != MOVING {
+            self.displaced[1].push((run.slots, all_has_shifted));
         }
         if has_moved && !all_has_shifted {
-            self.displaced[1].extend((run.layer != MOVING).then_some(run.slots));
             (run.layer, run.last_moved) = (MOVING, self.frame);
         }
         if is_relisted {
@@ -177,6 +184,7 @@ impl LampIndex {
         } else if has_moved {
             self.layers[run.layer].touch();
         }
+        shadow_mapped.into_iter().for_each(|(slot, share)| self.set_shadow_mapped(slot, share));
         Ok(())
     }
 
@@ -192,7 +200,7 @@ impl LampIndex {
         slots(span).zip(lamps).for_each(|(slot, lamp)| self.records.write(slot, *lamp));
         self.layers[FIXED].insert(span, &self.records);
         self.runs.insert(owner, Run { slots: span, layer: FIXED, last_moved: 0 });
-        self.displaced[1].push(span);
+        self.displaced[1].push((span, false));
         Ok(())
     }
 
@@ -200,7 +208,7 @@ impl LampIndex {
         if let Some(run) = self.runs.remove(&owner) {
             self.layers[run.layer].remove(run.slots, &self.records);
             self.records.free(run.slots);
-            self.displaced[1].push(run.slots);
+            self.displaced[1].push((run.slots, false));
             self.carried.iter_mut().filter(|it| **it == run.slots).for_each(|it| *it = default());
         }
     }
@@ -214,9 +222,9 @@ impl LampIndex {
     pub(super) fn carry(&mut self, owner: Owner, pose: Isometry3d) -> bool {
         let is_large = |run: &&mut Run| run.slots.len >= WORTH_CARRYING * RECORD_TEXELS;
         let Some(run) = self.runs.get_mut(&owner).filter(is_large) else { return false };
-        let seat_of = |span| self.carried.iter().position(|&it| it == span);
-        let Some(seat) = seat_of(run.slots).or(seat_of(default())) else { return false };
-        let (layer, motion) = (MOVING + 1 + seat, Motion::Carried(seat as u32 + 1, pose));
+        let carrier_of = |span| self.carried.iter().position(|&it| it == span);
+        let Some(carrier) = carrier_of(run.slots).or(carrier_of(default())) else { return false };
+        let (layer, motion) = (MOVING + 1 + carrier, Motion::Carried(carrier as u32 + 1, pose));
         if std::mem::replace(&mut self.layers[layer].motion, motion) != motion || run.layer != layer
         {
             run.last_moved = self.frame;
@@ -224,8 +232,8 @@ impl LampIndex {
         if run.layer != layer {
             self.layers[run.layer].remove(run.slots, &self.records);
             self.layers[layer].insert(run.slots, &self.records);
-            self.displaced[1].push(run.slots);
-            (run.layer, self.carried[seat]) = (layer, run.slots);
+            self.displaced[1].push((run.slots, false));
+            (run.layer, self.carried[carrier]) = (layer, run.slots);
         }
         true
     }
@@ -260,11 +268,11 @@ impl LampIndex {
     }
 }
 
-fn cover(lamp: &Record) -> Option<Cover> {
-    lamp.exists().then(|| Cover::of(lamp))
+fn chunks_of(lamp: &Record) -> Option<ChunkRange> {
+    lamp.exists().then(|| ChunkRange::of(lamp))
 }
 
 /// The chunk that a lamp stands in.
 fn home(lamp: &Record) -> Key {
-    Key::at(Cover::of(lamp).level, lamp.position())
+    Key::at(ChunkRange::of(lamp).level, lamp.position())
 }

@@ -5,10 +5,10 @@ use bevy::{math::Vec3A, platform::collections::HashSet, prelude::*};
 use super::{
     chunk::{Chunk, Chunks},
     districts::Districts,
-    grids::Grids,
-    key::{Cover, Key, LEVELS},
+    key::{ChunkRange, Key, LEVELS},
+    rebuilding::Grids,
     record::Record,
-    records::{Records, Slot},
+    texels::{Records, Slot},
 };
 use crate::{
     packing::{Span, Table},
@@ -82,7 +82,7 @@ impl Layer {
     pub(super) fn insert(&mut self, slots: Span, records: &Records) {
         self.revision = self.revision.wrapping_add(1);
         for (slot, lamp) in records.lamps(slots) {
-            let cover = Cover::of(&lamp);
+            let cover = ChunkRange::of(&lamp);
             self.lamps_by_level[cover.level as usize] += 1;
             cover.keys().for_each(|key| self.edit(key, |listed| listed.push(slot)));
         }
@@ -90,9 +90,9 @@ impl Layer {
 
     pub(super) fn remove(&mut self, slots: Span, records: &Records) {
         self.revision = self.revision.wrapping_add(1);
-        let covers = records.lamps(slots).map(|(_, lamp)| Cover::of(&lamp));
+        let covers = records.lamps(slots).map(|(_, lamp)| ChunkRange::of(&lamp));
         let covers = covers.inspect(|cover| self.lamps_by_level[cover.level as usize] -= 1);
-        for key in covers.flat_map(Cover::keys).collect::<HashSet<_>>() {
+        for key in covers.flat_map(ChunkRange::keys).collect::<HashSet<_>>() {
             self.edit(key, |listed| listed.retain(|slot| !slots.range().contains(slot)));
         }
     }
@@ -124,7 +124,7 @@ impl Layer {
         self.grids.stale.extend(self.chunks.keys().filter(|_| self.motion != Motion::Moving));
     }
 
-    pub(super) fn survey(
+    pub(super) fn refit(
         &mut self,
         records: &Records,
         words: &mut Table<u32>,
@@ -133,7 +133,7 @@ impl Layer {
             self.districts.touch_all();
         }
         let carrier = if let Motion::Carried(number, _) = self.motion { number } else { 0 };
-        self.districts.survey((&self.chunks, carrier), records, words)
+        self.districts.refit((&self.chunks, carrier), records, words)
     }
 
     pub(super) fn rebuild(

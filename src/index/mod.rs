@@ -7,19 +7,19 @@ mod audience;
 mod chunk;
 mod directory;
 mod districts;
-mod drawing;
 mod footprint;
 mod grid;
-mod grids;
 mod key;
 mod lamps;
 mod layer;
 mod placing;
 mod ranking;
+mod rebuilding;
 mod record;
-mod records;
+mod rendering;
 #[cfg(test)]
 mod tests;
+mod texels;
 
 use bevy::{camera::visibility::RenderLayers, ecs::entity_disabling::Disabled, prelude::*};
 
@@ -27,14 +27,16 @@ pub(crate) use {
     audience::Audiences,
     directory::DirectoryHead,
     districts::{HALO_LIST, HaloList},
-    drawing::{Carrier, Entrance},
     grid::{Grid, LAST_BIT},
     key::{COORDINATE_BITS, HASH_FACTOR, Key, LEVEL_SHIFT},
     lamps::{FRAME_TEXELS, LampIndex},
     ranking::Wanted,
     record::Record,
-    records::{RECORD_TEXELS, Slot},
+    rendering::Carrier,
+    texels::{RECORD_TEXELS, Slot},
 };
+
+use lamps::Owner;
 
 use crate::{
     engine::Shown,
@@ -53,18 +55,17 @@ impl Plugin for LampPlugin {
         app.add_plugins((switch::plugin, lamp::plugin))
             .init_resource::<placing::PlacedSets>()
             .init_resource::<placing::Rewired>()
-            .add_observer(placing::remove_lamp::<Remove, Lamp>)
-            .add_observer(placing::remove_lamp::<Add, Disabled>)
-            .add_observer(placing::remove_set::<Remove, LampSet>)
-            .add_observer(placing::remove_set::<Add, Disabled>)
+            .add_observer(placing::remove::<Remove, Lamp>(&[Owner::Lamp]))
+            .add_observer(placing::remove::<Remove, LampSet>(&[Owner::Set]))
+            .add_observer(placing::remove::<Add, Disabled>(&[Owner::Lamp, Owner::Set]))
             .add_observer(placing::rewire::<Remove, (RenderLayers, BakedLamp, Disabled)>)
             .add_observer(placing::rewire::<Add, BakedLamp>)
             .add_systems(
                 PostUpdate,
                 (
-                    (placing::place.before(LateChannels), drawing::survey.after(LateChannels))
+                    (placing::place.before(LateChannels), rendering::refit.after(LateChannels))
                         .in_set(LamplighterSystems::Lamps),
-                    drawing::rebuild.in_set(RebuildIndex).in_set(LamplighterSystems::Index),
+                    rendering::rebuild.in_set(RebuildIndex).in_set(LamplighterSystems::Index),
                 ),
             );
     }

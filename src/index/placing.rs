@@ -70,7 +70,7 @@ pub(super) fn place(
             let audience = placer.audience(entity, layers, is_baked);
             placer.place_lamp(entity, lamp, place.affine(), audience);
         } else {
-            placer.index.remove(Owner::Lamp(entity));
+            placer.remove(Owner::Lamp(entity));
         }
     }
     let moved_sets: Vec<_> = sets.p0().iter().filter(|it| !rewired.contains(it)).collect();
@@ -78,8 +78,7 @@ pub(super) fn place(
     for entity in moved_sets.into_iter().chain(rewired.iter().copied()) {
         let Ok((mut set, (place, layers, is_baked))) = sets.get_mut(entity) else { continue };
         if set.is_changed() || !shown.contains(entity) {
-            placer.index.remove(Owner::Set(entity));
-            placer.sets.0.remove(&entity);
+            placer.remove(Owner::Set(entity));
         }
         if shown.contains(entity) && !set.is_empty() {
             set.bypass_change_detection().first_stood.get_or_insert(place.translation());
@@ -90,6 +89,13 @@ pub(super) fn place(
 }
 
 impl Placer<'_> {
+    fn remove(&mut self, owner: Owner) {
+        self.index.remove(owner);
+        if let Owner::Set(entity) = owner {
+            self.sets.0.remove(&entity);
+        }
+    }
+
     fn audience(&mut self, entity: Entity, layers: Option<&RenderLayers>, is_baked: bool) -> u32 {
         self.problems
             .check_on(entity, self.audiences.index_of(layers, is_baked))
@@ -101,11 +107,11 @@ impl Placer<'_> {
         let old = self.index.first(Owner::Lamp(entity));
         let new = (lamp.is_changed() || old.is_none())
             .then(|| self.problems.check_on(entity, Record::new(&lamp)));
+        let Some(new) = new.flatten().or(old) else { return };
         let placed =
-            new.flatten().or(old).map(|it| it.placed(place.translation, -place.matrix3.z_axis));
-        let Some(new) = placed.and_then(|it| self.problems.check_on(entity, it)).or(old) else {
-            return;
-        };
+            self.problems.check_on(entity, new.placed(place.translation, -place.matrix3.z_axis));
+        let stayed = || old.map(|old| new.placed(old.position(), old.direction()).unwrap_or(old));
+        let Some(new) = placed.or_else(stayed) else { return };
         let channel =
             self.wirings.get(&entity).map_or_else(|| self.gains.unswitched(), |it| it.channel);
         let has_shifted =
@@ -165,9 +171,9 @@ impl Placer<'_> {
     ) -> (Vec<Packed>, Vec<Circuit>) {
         let (mut lamps, mut circuits) = (Vec::with_capacity(set.len()), Vec::new());
         for group in &set.groups {
-            let works_it = |it: &&Wiring| it.is_own || group.switch.has_default_rule();
-            let master = self.wirings.get(&entity).filter(works_it);
-            let switch = master.map_or(group.switch, |it| group.switch.under(&it.circuit.switch));
+            let controls = |it: &&Wiring| it.is_own || group.switch.has_default_rule();
+            let master = self.wirings.get(&entity).filter(controls);
+            let switch = master.map_or(group.switch, |it| group.switch.under(&it.switch()));
             let good =
                 self.gains.connect(&switch).and_then(|it| Ok((Record::new(&group.lamp)?, it)));
             let good = self.problems.check_on(entity, good);
@@ -209,18 +215,11 @@ pub(super) fn rewire<E: EntityEvent, B: Bundle>(
     rewired.0.extend(Some(event.event_target()).filter(|&it| lamps.contains(it)));
 }
 
-pub(super) fn remove_lamp<E: EntityEvent, B: Bundle>(
-    event: On<E, B>,
-    mut index: ResMut<LampIndex>,
-) {
-    index.remove(Owner::Lamp(event.event_target()));
-}
-
-pub(super) fn remove_set<E: EntityEvent, B: Bundle>(
-    event: On<E, B>,
-    mut index: ResMut<LampIndex>,
-    mut sets: ResMut<PlacedSets>,
-) {
-    index.remove(Owner::Set(event.event_target()));
-    sets.0.remove(&event.event_target());
+/// For an entity that loses its lamp, its set, or both.
+pub(super) fn remove<E: EntityEvent, B: Bundle>(
+    owners: &'static [fn(Entity) -> Owner],
+) -> impl Fn(On<E, B>, Placer) {
+    move |event, mut placer| {
+        owners.iter().for_each(|owner| placer.remove(owner(event.event_target())))
+    }
 }

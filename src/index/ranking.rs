@@ -11,7 +11,7 @@ use super::{
     key::Key,
     lamps::{LampIndex, MOVING},
     record::Record,
-    records::Slot,
+    texels::Slot,
 };
 use crate::{switch::Gains, viewers::Viewers};
 

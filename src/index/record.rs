@@ -18,11 +18,11 @@ use crate::{
 /// The `edge` of a lamp without a beam: wider than any cone.
 const ALL_AROUND: f32 = 2.0;
 
-/// A [`Record`], as it is stored.
+/// A [`Record`] as it is stored, or a pair of its extra texels.
 pub(crate) type Packed = [u32; 8];
 
 layout! {
-    /// All zeros is no lamp. Five bits are spare, to say that a lamp has further texels.
+    /// All zeros is no lamp.
     pub(crate) struct Record: [u32; 8] {
         x: f32 = Float,
         y: f32 = Float,
@@ -30,6 +30,8 @@ layout! {
         pub channel: u32 = Uint(CHANNEL_BITS),
         /// The share of its light that a Bevy light with a shadow map gives in its place.
         pub shadow_mapped: f32 = Unorm(4),
+        /// So many pairs of texels follow it, for a lamp that needs more than this.
+        pub extra: u32 = Uint(3),
         red: f32 = Uint(8),
         green: f32 = Uint(8),
         blue: f32 = Uint(8),

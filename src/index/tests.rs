@@ -3,7 +3,9 @@
 use bevy::{camera::primitives::Frustum, ecs::system::RunSystemOnce, math::Vec3A, prelude::*};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{Key, LAST_BIT, LampIndex, LampPlugin, Record, Slot, Wanted, layer::Layer};
+use super::{
+    Key, LAST_BIT, LampIndex, LampPlugin, Record, Slot, Wanted, lamps::Owner, layer::Layer,
+};
 use crate::{
     lamp::{Lamp, LampSet},
     noise::random,
@@ -107,7 +109,7 @@ impl Rig {
 
     fn listed(&self, layer: &Layer, point: Vec3A) -> Vec<Slot> {
         let (index, mut slots) = (self.index(), Vec::new());
-        let levels = index.entrance(self.app.world().resource()).levels;
+        let levels = index.levels();
         let levels = (0..8).map(|nibble| levels >> (4 * nibble) & 15);
         for level in levels.filter(|&level| level != 0 && layer.grids.directory.span.len > 0) {
             let key = Key::at(level, point);
@@ -183,6 +185,18 @@ fn a_lamp_that_found_the_table_full_is_listed_once_there_is_room() {
     assert_eq!(rig.app.world().resource::<Problems>().iter().count(), 1);
     rig.app.world_mut().despawn(first.1);
     rig.check(&[second]);
+}
+
+#[test]
+fn the_extra_texels_of_a_lamp_are_not_taken_for_lamps() {
+    let lamp = Record::new(&Lamp::street()).unwrap();
+    let mut larger = lamp;
+    larger.extra = 1;
+    let (mut index, owner) = (LampIndex::default(), Owner::Set(Entity::PLACEHOLDER));
+    for (texels, count) in [([larger, lamp, lamp], 2), ([lamp; 3], 3), ([lamp, larger, lamp], 2)] {
+        index.place(owner, &texels.map(|it| it.pack()), false).unwrap();
+        assert_eq!(index.len(), count);
+    }
 }
 
 /// 40,000 lamps over 4 km, and a camera at one corner that looks along an edge.

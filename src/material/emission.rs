@@ -2,7 +2,10 @@
 
 use bevy::{
     asset::prelude::AssetChanged,
-    ecs::entity::{EntityHashMap, EntityHashSet},
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        entity_disabling::Disabled,
+    },
     mesh::MeshTag,
     prelude::*,
 };
@@ -48,10 +51,11 @@ pub(super) fn follow(
         AnyOf<(&MeshMaterial3d<StandardMaterial>, &MeshMaterial3d<LampMaterial>)>,
         Option<&MeshTag>,
     )>,
+    mut enabled: RemovedComponents<Disabled>,
     materials: (Res<Assets<StandardMaterial>>, Res<Assets<LampMaterial>>),
 ) {
     let mut due = std::mem::take(&mut emissions.flashing);
-    due.extend(ours.iter().chain(wirings.changed()));
+    due.extend(ours.iter().chain(wirings.changed()).chain(enabled.read()));
     if !wirings.is_empty() {
         due.extend(standard.iter().filter(|mesh| wirings.contains_key(mesh)));
     }

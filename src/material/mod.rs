@@ -1,9 +1,9 @@
 //! Who reads the tables: the game's own materials and the plugin's, and the stand-ins for the rest.
 
 mod emission;
-mod joining;
 mod lamp_material;
 mod opting;
+mod own_materials;
 mod pipeline;
 mod pool;
 mod shading;
@@ -14,9 +14,9 @@ mod with_lamps;
 
 use bevy::{pbr::decal::ForwardDecalMaterial, prelude::*};
 
-pub use joining::WithLampsPlugin;
 pub use lamp_material::{Cull, LampMaterial};
 pub use opting::{ExtendMaterials, NotExtended};
+pub use own_materials::WithLampsPlugin;
 pub use shading::Shading;
 pub use stand_in::{SeesLamps, StandInPlugin, StandIns};
 pub use with_lamps::{
@@ -29,6 +29,7 @@ use crate::{
     engine,
     problem::{Problems, require},
     schedule::{LamplighterSystems, has_renderer},
+    shadow,
 };
 
 /// Puts every lamp on `StandardMaterial` and its decals, adds [`LampMaterial`], and makes emission
@@ -38,8 +39,10 @@ pub struct LampMaterialPlugin;
 
 impl Plugin for LampMaterialPlugin {
     fn build(&self, app: &mut App) {
-        stand_in::require(app);
-        app.register_type::<(Shading, ExtendMaterials, NotExtended)>().init_resource::<Shading>();
+        shadow::require(app);
+        app.register_type::<(Shading, ExtendMaterials, NotExtended)>()
+            .init_resource::<Shading>()
+            .init_resource::<stand_in::NeedsStandIns>();
         if !has_renderer(app) {
             return;
         }
@@ -52,7 +55,7 @@ impl Plugin for LampMaterialPlugin {
             PostUpdate,
             (
                 (lamp_material::check, emission::follow).in_set(LamplighterSystems::Materials),
-                unjoined::look
+                unjoined::detect
                     .after(LamplighterSystems::Lamps)
                     .before(LamplighterSystems::StandIns),
             ),

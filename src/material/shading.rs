@@ -2,11 +2,11 @@
 
 use bevy::prelude::*;
 
-use super::stand_in::ShadowMaps;
 use crate::{
     engine::{Omissions, Shaders},
     index::LampIndex,
-    shadow::Shadows,
+    quality::Quality,
+    shadow::{LampShadows, Shadows},
     tables,
 };
 
@@ -42,16 +42,18 @@ pub(super) fn omit_unused(
     mut omissions: ResMut<Omissions>,
     suns: Query<&DirectionalLight>,
     host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
-    (index, shadows, shadow_maps): (Res<LampIndex>, Res<Shadows>, Res<ShadowMaps>),
+    (index, shadows): (Res<LampIndex>, Res<Shadows>),
+    (settings, quality): (Res<LampShadows>, Res<Quality>),
 ) {
+    let has_shadow_maps = shadows.is_drawn() && settings.at(*quality).shadow_maps > 0;
     let defs =
         |all: [(&'static str, bool); 2]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
-    omissions.lasting = defs([
+    omissions.stable = defs([
         ("NO_SUN_SHADOWS", !suns.iter().any(|sun| sun.shadow_maps_enabled)),
         ("NO_LAMP_SHADOWS", !shadows.is_drawn()),
     ]);
-    omissions.passing = defs([
-        ("NO_HOST_LIGHTS", host_lights.is_empty() && shadow_maps.0 == 0),
-        ("NO_CARRIERS", !index.has_carriers()),
+    omissions.volatile = defs([
+        ("NO_HOST_LIGHTS", host_lights.is_empty() && !has_shadow_maps),
+        ("NO_CARRIERS", index.carriers() == 0),
     ]);
 }

@@ -16,6 +16,7 @@ use crate::{
     schedule::{LamplighterSystems, has_renderer},
     shadow::{self, LampShadows},
     switch::Gains,
+    tables,
     viewers::Viewers,
 };
 
@@ -30,10 +31,13 @@ pub struct StandInPlugin;
 
 impl Plugin for StandInPlugin {
     fn build(&self, app: &mut App) {
-        require(app);
-        app.register_type::<(StandIns, SeesLamps)>().init_resource::<StandIns>();
+        shadow::require(app);
+        app.register_type::<(StandIns, SeesLamps)>()
+            .init_resource::<StandIns>()
+            .init_resource::<NeedsStandIns>();
         if has_renderer(app) {
             engine::require(app);
+            tables::require(app);
             app.add_systems(PostUpdate, assign.in_set(LamplighterSystems::StandIns));
         }
     }
@@ -80,18 +84,9 @@ impl Default for NeedsStandIns {
     }
 }
 
-/// How many lamps may have a shadow map.
-#[derive(Resource, Default)]
-pub(super) struct ShadowMaps(pub usize);
-
-pub(super) fn require(app: &mut App) {
-    shadow::require(app);
-    app.init_resource::<NeedsStandIns>().init_resource::<ShadowMaps>();
-}
-
 fn assign(
     mut commands: Commands,
-    (mut index, mut shadow_maps): (ResMut<LampIndex>, ResMut<ShadowMaps>),
+    mut index: ResMut<LampIndex>,
     (gains, audiences, blockers, gain): (Res<Gains>, Res<Audiences>, Res<Blockers>, LampGain),
     (viewers, world_cameras, needed): (Res<Viewers>, Res<WorldCameras>, Res<NeedsStandIns>),
     host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
@@ -107,7 +102,7 @@ fn assign(
     // On WebGL2 Bevy has one shadow map for point lights, and none for spots beside the sun's. A
     // lamp that gave its light to one without would shine through walls.
     let can_cast = webgl2.is_none() && !blockers.is_empty();
-    shadow_maps.0 = if can_cast { shadows.at(*quality).shadow_maps } else { 0 };
+    let shadow_maps = if can_cast { shadows.at(*quality).shadow_maps } else { 0 };
     let plain = if needed.0 { quality.budget(settings.budget, BUDGETS).min(room) } else { 0 };
     let step = (time.delta_secs() / FADE).clamp(1e-3, 1.0);
     let candela = |lamp: &Record| lamp.candela() * gains.get(lamp.channel);
@@ -116,7 +111,7 @@ fn assign(
     // With clustering on the GPU, Bevy's lights shine on every layer. So a lamp gets a shadow map
     // only if every camera sees it anyway.
     let seen = viewers.iter().map(|viewer| audiences.seen_on(&viewer.layers, viewer.sees_world));
-    let budgets = [(plain, u32::MAX), (shadow_maps.0, seen.fold(u32::MAX, |all, it| all & it))];
+    let budgets = [(plain, u32::MAX), (shadow_maps, seen.fold(u32::MAX, |all, it| all & it))];
     for (pool, (budget, audiences)) in pools.iter_mut().zip(budgets) {
         // One more than the budget shows whether any lamp goes without.
         let count = if budget == 0 { 0 } else { budget.saturating_add(1) };

@@ -9,7 +9,10 @@ use std::{
 use bevy::{
     asset::{UntypedAssetId, uuid::Uuid},
     camera::visibility::VisibilityClass,
-    ecs::entity::{EntityHashMap, EntityHashSet},
+    ecs::{
+        entity::{EntityHashMap, EntityHashSet},
+        entity_disabling::Disabled,
+    },
     pbr::Lightmap,
     platform::collections::HashMap,
     prelude::*,
@@ -121,6 +124,7 @@ fn assign<M: Material>(
         RemovedComponents<MeshMaterial3d<M>>,
         RemovedComponents<Lightmap>,
         RemovedComponents<Undimmed>,
+        RemovedComponents<Disabled>,
     )>,
     main: Extract<(Res<Under<NotExtended>>, Res<Emissions>)>,
     meshes: Extract<
@@ -131,8 +135,9 @@ fn assign<M: Material>(
     >,
 ) {
     let (opted_out, emissions) = &*main;
-    let (materials, lightmaps, undimmed) = &mut *removed;
-    let removed = materials.read().chain(lightmaps.read()).chain(undimmed.read());
+    let (materials, lightmaps, undimmed, enabled) = &mut *removed;
+    let removed =
+        materials.read().chain(lightmaps.read()).chain(undimmed.read()).chain(enabled.read());
     let changed = opted_out.changed().chain(emissions.changed.iter().copied());
     for mesh in reassigned.iter().chain(lightmapped.iter()).chain(changed).chain(removed) {
         let Ok((material, (is_drawn, is_plain_mesh, has_lightmap, is_undimmed))) = meshes.get(mesh)

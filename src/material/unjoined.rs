@@ -16,7 +16,7 @@ use crate::{engine::FellBack, inheritance::Under, switch::Gains, viewers::Viewer
 type IsMesh = Or<(With<Mesh3d>, With<MeshMaterial3d<StandardMaterial>>)>;
 
 /// Bevy's own culling comes too late for this: it also culls the stand-ins.
-pub(super) fn look(
+pub(super) fn detect(
     mut needed: ResMut<NeedsStandIns>,
     (gains, joined, fell_back): (Res<Gains>, Res<Joined>, Res<FellBack>),
     (viewers, opted_out): (Res<Viewers>, Res<Under<NotExtended>>),
@@ -35,15 +35,13 @@ pub(super) fn look(
         visible.get()
             && viewers.iter().any(|viewer| {
                 viewer.layers.intersects(layers.unwrap_or_default())
-                    && bounds.is_none_or(|bounds| {
-                        viewer.frustum.intersects_obb(bounds, &place.affine(), true, false)
-                    })
+                    && bounds.is_none_or(|bounds| viewer.may_see(bounds, &place.affine()))
             })
     };
-    let strangers = archetypes
+    let unjoined = archetypes
         .iter()
         .filter(|kind| kind.contains(*mesh) && !joined.0.iter().any(|&id| kind.contains(id)))
         .flat_map(|kind| kind.entities().iter().map(|entity| entity.id()));
     let opted_out = may_opt_out.iter_many(opted_out.keys());
-    needed.0 = gains.any_on() && (fell_back.get() || strangers.chain(opted_out).any(is_in_view));
+    needed.0 = gains.any_on() && (fell_back.get() || unjoined.chain(opted_out).any(is_in_view));
 }

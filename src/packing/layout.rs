@@ -63,7 +63,7 @@ impl Cursor {
     /// The WGSL that reads the next field from the texels `a`, `b` and so on.
     pub fn wgsl(&mut self, code: Code, kind: &str) -> String {
         let (word, shift, mask) = self.next(code);
-        let word = format!("{}[{}]", ['a', 'b', 'c', 'd'][word / 4], word % 4);
+        let word = format!("{}[{}]", char::from(b'a' + word as u8 / 4), word % 4);
         let raw = format!("(({word} >> {shift}u) & {mask}u)");
         match code {
             Code::Uint(_) if kind == "u32" => raw,
@@ -113,8 +113,8 @@ macro_rules! layout {
                 use $crate::packing::{Code::*, Cursor};
                 let (name, mut cursor) = (stringify!($name), Cursor::default());
                 let fields = stringify!($($field: $kind,)*);
-                let texels = ["a", "b", "c", "d"].map(|texel| format!("{texel}: vec4<u32>"));
-                let texels = texels[..usize::div_ceil($words, 4)].join(", ");
+                let texels = ('a'..='z').take(usize::div_ceil($words, 4));
+                let texels: String = texels.map(|texel| format!("{texel}: vec4<u32>,")).collect();
                 let values = [$(cursor.wgsl($code, stringify!($kind))),*].join(", ");
                 format!("struct {name} {{ {fields} }}\nfn unpack_{name}({texels}) -> {name} {{ return {name}({values}); }}\n")
             }

@@ -85,7 +85,7 @@ impl<T: Copy> Table<T> {
     }
 
     /// Keeps a copy of `mirror` at `span`, which moves when the mirror outgrows it.
-    pub fn host(&mut self, mirror: &mut Mirror<T>, span: &mut Span) -> Result<(), InvalidValue> {
+    pub fn mirror(&mut self, mirror: &mut Mirror<T>, span: &mut Span) -> Result<(), InvalidValue> {
         if mirror.len() > span.len {
             let larger = self.allocate((mirror.elements.len() * 5 / 4).next_multiple_of(PAGE))?;
             self.free(std::mem::replace(span, larger));

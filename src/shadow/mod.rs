@@ -1,9 +1,9 @@
 //! What each lamp sees: a small map of how far its light goes in each direction.
 
+mod atlas;
 mod plan;
 mod settings;
 mod tile;
-mod tiles;
 
 use std::time::Duration;
 
@@ -51,7 +51,7 @@ pub(crate) fn require(app: &mut App) {
 
 #[derive(Resource, Default)]
 pub(crate) struct Shadows {
-    tiles: tiles::Tiles,
+    tiles: atlas::Atlas,
     /// `None` while the shaders have no shadows to look up.
     plan: Option<plan::Plan>,
 }

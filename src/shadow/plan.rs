@@ -13,7 +13,7 @@ use bevy::{
     tasks::{ComputeTaskPool, TaskPool},
 };
 
-use super::{tile::Tracing, tiles::Tiles};
+use super::{atlas::Atlas, tile::Tracing};
 use crate::{
     blocker::{Blockers, Surroundings},
     index::{Key, LampIndex, Record, Slot, Wanted},
@@ -24,7 +24,7 @@ use crate::{
 /// Tile sizes, and up to how many chunk widths from a camera each is used.
 const DETAIL: [(u32, f32); 4] = [(128, 0.6), (64, 2.0), (32, 6.0), (16, f32::INFINITY)];
 const SMALLEST: u32 = 8;
-/// The plan is redrawn when a camera has moved this many metres.
+/// The plan is made anew when a camera has moved this many metres.
 const STRIDE: f32 = 12.0;
 /// This many moving lamps get the finer of the two sizes.
 const FINE_MOVING: usize = 16;
@@ -40,8 +40,8 @@ struct Goal {
 
 #[derive(Default)]
 pub(super) struct Plan {
-    /// The cameras and the revision of the fixed lamps for which the plan was drawn.
-    basis: Option<(Vec<Vec3A>, u32)>,
+    /// The cameras and the revision of the fixed lamps for which the plan was made.
+    inputs: Option<(Vec<Vec3A>, u32)>,
     /// Chunks to visit, the last first.
     chunks: Vec<(Key, Goal)>,
     reached: HashMap<Key, Goal>,
@@ -53,17 +53,20 @@ pub(super) struct Plan {
 
 impl Plan {
     pub fn is_done(&self) -> bool {
-        self.basis.is_some()
+        self.inputs.is_some()
             && self.chunks.is_empty()
             && self.lamps.is_empty()
             && self.tracing.is_empty()
     }
 
     /// Drops the tiles of displaced lamps, and outdates those that reach a change in the blockers.
-    pub fn invalidate(&mut self, changes: &[Aabb3d], index: &LampIndex, tiles: &mut Tiles) {
-        index.displaced().for_each(|slot| tiles.remove(slot));
+    pub fn invalidate(&mut self, changes: &[Aabb3d], index: &LampIndex, tiles: &mut Atlas) {
+        for (slot, has_shifted) in index.displaced() {
+            // If the walls have come along, the old tile is right. But it may have been a teleport.
+            if has_shifted { tiles.note_traced(slot, 0) } else { tiles.remove(slot) }
+        }
         if !self.lamps.is_empty() || !self.tracing.is_empty() {
-            let displaced: HashSet<_> = index.displaced().collect();
+            let displaced: HashSet<_> = index.displaced().map(|it| it.0).collect();
             if !displaced.is_empty() {
                 self.lamps.retain(|(slot, _)| !displaced.contains(slot));
                 self.tracing.retain(|tracing| !displaced.contains(&tracing.slot));
@@ -90,7 +93,7 @@ impl Plan {
                 }
             }
         }
-        self.basis = None;
+        self.inputs = None;
     }
 
     /// Traces fixed lamps, nearest first, until the deadline.
@@ -98,17 +101,17 @@ impl Plan {
         &mut self,
         index: &LampIndex,
         blockers: &Blockers,
-        tiles: &mut Tiles,
+        tiles: &mut Atlas,
         viewers: &Viewers,
         deadline: Instant,
     ) {
         let eyes: Vec<_> = viewers.iter().map(|viewer| viewer.eye).collect();
-        let holds = self.basis.as_ref().is_some_and(|(old, revision)| {
+        let holds = self.inputs.as_ref().is_some_and(|(old, revision)| {
             let stayed = old.iter().zip(&eyes).all(|(old, new)| old.distance(*new) < STRIDE);
             *revision == index.fixed().revision() && old.len() == eyes.len() && stayed
         });
         if !holds {
-            self.redraw(eyes, index, tiles.table.capacity - tiles.place.len);
+            self.replan(eyes, index, tiles.table.capacity - tiles.place.len);
         }
         while !self.is_done() {
             self.fill_batch(index, blockers, tiles);
@@ -129,7 +132,7 @@ impl Plan {
         &mut self,
         index: &LampIndex,
         blockers: &Blockers,
-        tiles: &mut Tiles,
+        tiles: &mut Atlas,
         scene: (&Gains, &Viewers),
         count: usize,
     ) {
@@ -153,7 +156,7 @@ impl Plan {
     }
 
     /// Shares out `room` words: to every lamp the same least size, and the rest to the nearest.
-    fn redraw(&mut self, eyes: Vec<Vec3A>, index: &LampIndex, room: u32) {
+    fn replan(&mut self, eyes: Vec<Vec3A>, index: &LampIndex, room: u32) {
         let chunks = index.fixed().chunks().iter().map(|(&key, chunk)| {
             let y = index.fixed_lamp(chunk.slots()[0]).position().y;
             let distances = eyes.iter().map(|&eye| {
@@ -194,10 +197,10 @@ impl Plan {
         // Shrinking is quick, and makes the room that the others need.
         self.chunks.reverse();
         self.chunks.append(&mut shrinking);
-        self.basis = Some((eyes, index.fixed().revision()));
+        self.inputs = Some((eyes, index.fixed().revision()));
     }
 
-    fn fill_batch(&mut self, index: &LampIndex, blockers: &Blockers, tiles: &mut Tiles) {
+    fn fill_batch(&mut self, index: &LampIndex, blockers: &Blockers, tiles: &mut Atlas) {
         let threads = ComputeTaskPool::get_or_init(TaskPool::default).thread_num();
         let mut rays: u32 = self.tracing.iter().map(|tracing| tracing.size * tracing.size).sum();
         for _ in 0..256 {

@@ -31,10 +31,10 @@ layout! {
 #[derive(Clone, PartialEq)]
 pub(crate) struct Circuit {
     first: Channel,
-    pub switch: Arc<Switch>,
+    pub(super) switch: Arc<Switch>,
 }
 
-/// A set of circuits, which may also seem to hold some others.
+/// A circuit's bit in a mask. With more than 64 circuits, some share one.
 pub(crate) fn circuit_bit(channel: Channel) -> u64 {
     1 << (channel / VARIATIONS % u64::BITS)
 }

@@ -29,7 +29,7 @@ pub(crate) fn require(app: &mut App) {
         .init_resource::<LampOverride>();
 }
 
-/// Whatever asks for channels after the switches were evaluated runs before this.
+/// A second evaluation of the gains, for the channels that sets and panes asked for since the first.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct LateChannels;
 

@@ -207,7 +207,7 @@ impl Switch {
     }
 
     /// Whether a switch above works this one.
-    pub(super) fn gives_way(&self) -> bool {
+    pub(super) fn inherits(&self) -> bool {
         self.implied && self.has_default_rule()
     }
 

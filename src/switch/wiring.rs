@@ -4,7 +4,7 @@ use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 
 use super::{
     gains::{Channel, Circuit, Gains},
-    rule::{Switch, seed_at},
+    rule::{Rule, Switch, seed_at},
 };
 use crate::{
     inheritance::{Hierarchy, Inherited},
@@ -18,6 +18,14 @@ pub(crate) struct Wiring {
     pub channel: Channel,
     /// Whether the switch is on the entity itself.
     pub is_own: bool,
+    /// Rules that act alike share a circuit, but may differ for a lamp below that warms up.
+    rule: Rule,
+}
+
+impl Wiring {
+    pub fn switch(&self) -> Switch {
+        Switch { rule: self.rule, ..*self.circuit.switch }
+    }
 }
 
 pub(crate) type Wirings = Inherited<Wiring>;
@@ -56,15 +64,15 @@ pub(super) fn wire(
         let Ok((switch, is_on_by_default)) = switches.get(entity) else {
             return above.map(|above| Wiring { is_own: false, ..above.clone() });
         };
-        let master = above.map(|it| *it.circuit.switch).or(is_on_by_default.then_some(Switch::ON));
-        let switch = master.filter(|_| switch.gives_way()).map_or(*switch, |it| switch.under(&it));
+        let master = above.map(Wiring::switch).or(is_on_by_default.then_some(Switch::ON));
+        let switch = master.filter(|_| switch.inherits()).map_or(*switch, |it| switch.under(&it));
         // A bad switch leaves the last good one in force, or else is off.
-        let circuit = match problems.check_on(entity, gains.connect(&switch)) {
-            Some(circuit) => circuit,
+        let (circuit, rule) = match problems.check_on(entity, gains.connect(&switch)) {
+            Some(circuit) => (circuit, switch.rule),
             None if old.is_some_and(|old| old.is_own) => return old.cloned(),
-            None => gains.connect(&Switch::OFF).ok()?,
+            None => (gains.connect(&Switch::OFF).ok()?, Rule::Off),
         };
         let channel = gains.channel(&circuit, switch.seed.unwrap_or_default());
-        Some(Wiring { circuit, channel, is_own: true })
+        Some(Wiring { circuit, channel, is_own: true, rule })
     });
 }

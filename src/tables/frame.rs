@@ -4,7 +4,7 @@ use bevy::{prelude::*, render::sync_world::MainEntityHashMap};
 
 use crate::{
     clock::{Daylight, LampGain},
-    index::{Audiences, Entrance, LampIndex},
+    index::{Audiences, LampIndex},
     packing::layout,
     shadow::Shadows,
     switch::Gains,
@@ -46,7 +46,8 @@ pub(super) fn frames(
     (index, gains, shadows, audiences): (Res<LampIndex>, Res<Gains>, Res<Shadows>, Res<Audiences>),
     (daylight, gain, viewers): (Res<Daylight>, LampGain, Res<Viewers>),
 ) -> Frames {
-    let Entrance { fixed, moving, levels, carriers, gains } = index.entrance(&gains);
+    let levels = if gains.any_on() { index.levels() } else { 0 };
+    let ([fixed, moving, gains], carriers) = (index.roots(), index.carriers());
     let ([sun_x, sun_y, sun_z], (tiles, tile_count)) =
         (daylight.sun().direction.to_array(), shadows.directory());
     let frame = |viewer: &Viewer| Frame {

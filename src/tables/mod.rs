@@ -1,5 +1,5 @@
-//! The lamps, their index and their shadows on the GPU: three integer textures and a uniform,
-//! shared by every material and pass, and written in place.
+//! The lamps, their index and their shadows on the GPU: three integer textures, shared
+//! by every material and pass, and written in place.
 
 mod binding;
 mod frame;

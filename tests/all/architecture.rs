@@ -63,7 +63,8 @@ impl Source {
     fn home(&self, path: &[String]) -> Module {
         let depth = (0..=path.len()).rfind(|&depth| self.0.contains_key(&path[..depth])).unwrap();
         let (module, name) = (&path[..depth], path.get(depth));
-        let is_child = |name: &String| self.0.contains_key(&[module, &[name.clone()]].concat());
+        let is_child =
+            |name: &String| self.0.contains_key(&[module, std::slice::from_ref(name)].concat());
         let mut uses = paths_after("use ", &self.0[module]).into_iter();
         match uses.find(|used| name.is_some() && used.last() == name && is_child(&used[0])) {
             Some(used) => self.home(&[module, &used].concat()),

@@ -106,7 +106,7 @@ fn an_ordinary_game_is_lit_by_the_lean_shader() {
     let cache = studio.sub_app(RenderApp).world().resource::<PipelineCache>();
     let opaque = cache.pipelines().filter_map(|pipeline| match &pipeline.descriptor {
         PipelineDescriptor::RenderPipelineDescriptor(it)
-            if it.label.as_deref() == Some("pbr_opaque_mesh_pipeline") =>
+            if it.label.as_deref().is_some_and(|it| it.ends_with("opaque_mesh_pipeline")) =>
         {
             it.fragment.as_ref()
         }
@@ -191,7 +191,9 @@ fn play_edits(mut studio: Studio, is_ours: bool) -> (Vec<RgbImage>, Vec<String>)
 
 #[test]
 fn swaps_edits_events_and_unloading_are_as_without_us_frame_by_frame() {
-    let (ours, our_log) = play_edits(Studio::new(Studio::only_lamps(), |_| {}), true);
+    // Stand-ins would make up for a material that had lost its lamps.
+    let no_stand_ins = |app: &mut App| _ = app.insert_resource(StandIns { budget: 0 });
+    let (ours, our_log) = play_edits(Studio::new(Studio::only_lamps(), no_stand_ins), true);
     let (bevys, bevys_log) = play_edits(Studio::stock(|_| {}), false);
     assert_eq!(our_log, bevys_log);
     assert!(our_log[2].contains("] 3 {") && our_log[13].contains("] 2 {"), "{our_log:#?}");

@@ -44,7 +44,7 @@ impl Window {
         let number =
             BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
-        let mut app = folder.command(options);
+        let mut app = folder.command(&format!("{options} --quality high"));
         app.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale_factor);
         let app = Running(app.stderr(Stdio::null()).spawn().unwrap());
         let mut window = Self { app, _server: server, display, folder };

@@ -7,6 +7,7 @@ use super::{
     key::{Key, LEVELS},
     lamps::{FIXED, FRAME_TEXELS, LampIndex, MOVING},
     layer::Motion,
+    texels::RECORD_TEXELS,
 };
 use crate::{
     packing::{Patch, Table, Texel, layout},
@@ -18,27 +19,15 @@ use crate::{
 layout! {
     /// The pose and the directory of a set that moves as one.
     pub(crate) struct Carrier: [u32; 8] {
-        turn_x: f32 = Float,
-        turn_y: f32 = Float,
-        turn_z: f32 = Float,
-        turn_w: f32 = Float,
+        rotation_x: f32 = Float,
+        rotation_y: f32 = Float,
+        rotation_z: f32 = Float,
+        rotation_w: f32 = Float,
         x: f32 = Float,
         y: f32 = Float,
         z: f32 = Float,
         directory: u32 = Uint(32),
     }
-}
-
-/// Where a shader starts.
-pub(crate) struct Entrance {
-    /// The heads of two directories.
-    pub fixed: u32,
-    pub moving: u32,
-    /// The levels that have lamps, four bits each, if any lamp is on.
-    pub levels: u32,
-    pub carriers: u32,
-    /// The address of the gains.
-    pub gains: u32,
 }
 
 impl LampIndex {
@@ -63,24 +52,21 @@ impl LampIndex {
         self.layers.iter_mut().for_each(|layer| layer.touch_all());
     }
 
-    pub fn has_carriers(&self) -> bool {
-        self.carried.iter().any(|slots| slots.len > 0)
+    /// The number of the last carrier in use.
+    pub fn carriers(&self) -> u32 {
+        self.carried.iter().rposition(|it| it.len > 0).map_or(0, |last| last as u32 + 1)
     }
 
-    pub fn entrance(&self, gains: &Gains) -> Entrance {
-        let in_use = |&level: &u32| gains.any_on() && self.layers.iter().any(|it| it.uses(level));
+    /// The levels that have lamps, four bits each.
+    pub fn levels(&self) -> u32 {
+        let in_use = (1..=LEVELS).filter(|&level| self.layers.iter().any(|it| it.uses(level)));
+        in_use.fold(0, |levels, level| levels << 4 | level)
+    }
+
+    /// The heads of the fixed and the moving directory, and the address of the gains.
+    pub fn roots(&self) -> [u32; 3] {
         let head = |layer: usize| self.layers[layer].grids.directory.head().pack()[0];
-        Entrance {
-            fixed: head(FIXED),
-            moving: head(MOVING),
-            levels: (1..=LEVELS).filter(in_use).fold(0, |levels, level| levels << 4 | level),
-            carriers: self
-                .carried
-                .iter()
-                .rposition(|it| it.len > 0)
-                .map_or(0, |last| last as u32 + 1),
-            gains: self.gains.start,
-        }
+        [head(FIXED), head(MOVING), self.gains.start]
     }
 
     /// The addresses of the lists that hold every lit halo in view.
@@ -97,7 +83,7 @@ impl LampIndex {
                         // Room for a beam, and for a halo that is a few pixels wide however far.
                         bounds.half_extents =
                             size + lamps.farthest + 32.0 + 0.05 * viewer.eye.distance(centre);
-                        viewer.frustum.intersects_obb(&bounds, &to_world, true, false)
+                        viewer.may_see(&bounds, &to_world)
                     })
             };
             layer.districts.search(Key::WORLD, &is_seen, &mut |it| lists.extend(it.halo_lists()));
@@ -106,10 +92,10 @@ impl LampIndex {
     }
 
     /// Brings the districts up to date.
-    pub(super) fn survey(&mut self, gains: &Gains) -> Result<(), InvalidValue> {
+    pub(super) fn refit(&mut self, gains: &Gains) -> Result<(), InvalidValue> {
         let layers =
             self.layers.iter_mut().filter(|it| it.motion != Motion::Moving || gains.any_on());
-        layers.map(|layer| layer.survey(&self.records, &mut self.words)).fold(Ok(()), Result::and)
+        layers.map(|layer| layer.refit(&self.records, &mut self.words)).fold(Ok(()), Result::and)
     }
 
     /// Brings the grids, the carriers and the gains up to date.
@@ -118,7 +104,7 @@ impl LampIndex {
         gains: &mut Gains,
         viewers: &Viewers,
     ) -> Result<(), InvalidValue> {
-        let mut outcome = self.words.host(gains.words(), &mut self.gains);
+        let mut outcome = self.words.mirror(gains.words(), &mut self.gains);
         for layer in &mut self.layers {
             if layer.motion == Motion::Moving && !gains.any_on() {
                 layer.touch();
@@ -126,11 +112,12 @@ impl LampIndex {
             }
             outcome = outcome.and(layer.rebuild(viewers, &mut self.records, &mut self.words));
             if let Motion::Carried(number, pose) = layer.motion {
-                let [turn_x, turn_y, turn_z, turn_w] = pose.rotation.to_array();
+                let [rotation_x, rotation_y, rotation_z, rotation_w] = pose.rotation.to_array();
                 let ([x, y, z], [directory]) =
                     (pose.translation.to_array(), layer.grids.directory.head().pack());
-                let carrier = Carrier { turn_x, turn_y, turn_z, turn_w, x, y, z, directory };
-                self.records.write(FRAME_TEXELS + 2 * (number - 1), carrier.pack());
+                let carrier =
+                    Carrier { rotation_x, rotation_y, rotation_z, rotation_w, x, y, z, directory };
+                self.records.write(FRAME_TEXELS + RECORD_TEXELS * (number - 1), carrier.pack());
                 if layer.chunks().is_empty() {
                     layer.motion = Motion::Fixed;
                 }
@@ -140,13 +127,13 @@ impl LampIndex {
     }
 }
 
-pub(super) fn survey(
+pub(super) fn refit(
     mut index: ResMut<LampIndex>,
     gains: Res<Gains>,
     mut problems: ResMut<Problems>,
 ) {
     if index.words.is_uploaded {
-        problems.check(index.survey(&gains));
+        problems.check(index.refit(&gains));
     }
 }
 

@@ -5,7 +5,7 @@
 
 use bevy::{
     camera::primitives::Aabb,
-    math::Vec3Swizzles,
+    math::{Affine3A, Vec3Swizzles},
     platform::collections::HashSet,
     tasks::{ComputeTaskPool, TaskPool},
 };
@@ -15,7 +15,7 @@ use super::{
     directory::Directory,
     grid::{Builder, Grid},
     key::Key,
-    records::{Records, Slot},
+    texels::{Records, Slot},
 };
 use crate::{
     packing::{Span, Table},
@@ -96,8 +96,7 @@ impl Grids {
                 corner.extend(low - width).xzy(),
                 (corner + width).extend(high + width).xzy(),
             );
-            let seeing =
-                viewers.iter().filter(|view| view.frustum.intersects_obb_identity(&bounds));
+            let seeing = viewers.iter().filter(|view| view.may_see(&bounds, &Affine3A::IDENTITY));
             match seeing.map(|view| view.pixels_across(bounds.center, width)).reduce(f32::max) {
                 Some(pixels) if pixels < PLAIN.0 && slots.len() <= PLAIN.1 => {
                     builder.add_plain(key, slots)

@@ -42,9 +42,16 @@ impl Records {
         Record::unpack(bytemuck::cast([self.texels.get(slot), self.texels.get(slot + 1)]))
     }
 
-    /// Those of a span that exist.
+    /// The records of a span, blank ones too.
+    pub fn records(&self, span: Span) -> impl Iterator<Item = (Slot, Record)> {
+        let read = move |slot| span.range().contains(&slot).then(|| (slot, self.lamp(slot)));
+        std::iter::successors(read(span.start), move |(slot, lamp)| {
+            read(slot + RECORD_TEXELS * (1 + lamp.extra))
+        })
+    }
+
     pub fn lamps(&self, span: Span) -> impl Iterator<Item = (Slot, Record)> {
-        slots(span).map(|slot| (slot, self.lamp(slot))).filter(|(_, lamp)| lamp.exists())
+        self.records(span).filter(|(_, lamp)| lamp.exists())
     }
 
     pub fn write(&mut self, at: u32, words: Packed) {

@@ -6,7 +6,7 @@ use crate::{
     packing::{Mirror, Span, Table},
 };
 
-pub(super) struct Tiles {
+pub(super) struct Atlas {
     pub table: Table<u32>,
     /// The most words that the device can hold.
     pub device_capacity: u32,
@@ -18,7 +18,7 @@ pub(super) struct Tiles {
     traced: Vec<u8>,
 }
 
-impl Default for Tiles {
+impl Default for Atlas {
     fn default() -> Self {
         let (directory, place, traced) = Default::default();
         Self {
@@ -35,7 +35,7 @@ fn entry(slot: Slot) -> u32 {
     slot / RECORD_TEXELS
 }
 
-impl Tiles {
+impl Atlas {
     /// Returns whether the limit has changed.
     pub fn set_max_bytes(&mut self, bytes: usize) -> bool {
         let capacity = (bytes / size_of::<u32>()).min(self.device_capacity as usize) as u32;
@@ -56,7 +56,7 @@ impl Tiles {
 
     /// Uploads the directory. Returns false if it has outgrown the room among the tiles.
     pub fn flush(&mut self) -> bool {
-        self.table.host(&mut self.directory, &mut self.place).is_ok()
+        self.table.mirror(&mut self.directory, &mut self.place).is_ok()
     }
 
     pub fn traced_size(&self, slot: Slot) -> u32 {
