@@ -148,7 +148,7 @@ impl Placer<'_> {
         });
         let pose = old
             .filter(|&old| was_carried || (old != place && !has_shifted))
-            .and_then(|old| rigid(place * old.inverse()));
+            .and_then(|old| rigid(old, place));
         if pose.is_some_and(|pose| self.index.carry(owner, pose)) {
             place = old.unwrap_or(place);
         } else if was_carried {
@@ -195,12 +195,14 @@ impl Placer<'_> {
     }
 }
 
-/// The same motion, if it only turns and slides.
-fn rigid(motion: Affine3A) -> Option<Isometry3d> {
-    let rotation = Quat::from_mat3a(&motion.matrix3).normalize();
-    let is_rigid = Mat3A::from_quat(rotation).abs_diff_eq(motion.matrix3, 1e-5);
-    (is_rigid && motion.translation.length() < 1e9)
-        .then(|| Isometry3d::new(motion.translation, rotation))
+/// The motion from one place to another, if it only turns and slides. A rotation that a game adds
+/// to in each frame drifts from unit length, so a little scale is let pass.
+fn rigid(from: Affine3A, to: Affine3A) -> Option<Isometry3d> {
+    let turn = to.matrix3 * from.matrix3.inverse();
+    let rotation = Quat::from_mat3a(&turn).normalize();
+    let is_rigid =
+        Mat3A::from_quat(rotation).abs_diff_eq(turn, 1e-3) && to.translation.length() < 1e9;
+    is_rigid.then(|| Isometry3d::new(to.translation - rotation * from.translation, rotation))
 }
 
 /// The entities that are to be read afresh, although nothing of theirs looks changed.

@@ -121,7 +121,7 @@ impl Atmosphere {
     /// order keeps.
     fn scatter_again(&self, radius: f32, light: Vec3A) -> Vec3A {
         const RAYS: u32 = 24;
-        let (mut second, mut kept) = (Vec3A::ZERO, Vec3A::ZERO);
+        let (mut second, mut albedo) = (Vec3A::ZERO, Vec3A::ZERO);
         for index in 0..RAYS {
             let y = 1.0 - (2 * index + 1) as f32 / RAYS as f32;
             let (sin, cos) = (index as f32 * TAU * 0.618_034).sin_cos();
@@ -131,13 +131,13 @@ impl Atmosphere {
                 let scattered = weight * (medium.rayleigh + medium.mie);
                 second +=
                     scattered * self.transmittance(radius - GROUND, zenith.dot(light)) / (4.0 * PI);
-                kept += scattered;
+                albedo += scattered;
             });
             if y < horizon(radius) && light.y > 0.0 {
                 second += through * self.transmittance(0.0, light.y) * light.y * GROUND_ALBEDO / PI;
             }
         }
-        second / (RAYS as f32 - kept)
+        second / (RAYS as f32 - albedo)
     }
 
     /// Steps to the ground or to space, and returns the transmittance. `visit` gets each point, the

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 
 /// Keeps this entity's directional light, ambient light, environment map, irradiance volume,
-/// lightmap, skybox and fog as they are at night. A light with it is never adopted as the [`Sun`].
+/// lightmap, skybox and fog as they are at night. A light with it is never adopted as the sun.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_lamplighter::sky::dimming"]

@@ -112,11 +112,13 @@ fn an_ordinary_game_is_lit_by_the_lean_shader() {
         }
         _ => None,
     });
-    let defs: Vec<_> = opaque.map(|fragment| &fragment.shader_defs).collect();
+    let defs = opaque.map(|fragment| format!("{:?}", fragment.shader_defs));
+    let lit: Vec<_> = defs.filter(|defs| defs.contains("LAMP_GROUP")).collect();
     assert!(
-        !defs.is_empty() && defs.iter().all(|defs| defs.contains(&"LAMPS_LEAN".into())),
-        "{defs:#?}"
+        lit.iter().any(|defs| defs.contains("EMISSIVE"))
+            && lit.iter().any(|defs| !defs.contains("EMISSIVE"))
     );
+    assert!(lit.iter().all(|defs| defs.contains("LAMPS_LEAN")), "{lit:#?}");
 }
 
 #[test]
