@@ -159,7 +159,7 @@ fn play_edits(mut studio: Studio, is_ours: bool) -> (Vec<RgbImage>, Vec<String>)
     };
     studio.init_resource::<Log>().add_systems(Last, log);
     let mut set = crate::bevy_features::Set::new(studio);
-    let (ball, place) = (set.ball, Transform::from_xyz(2.0, 4.0, 3.0));
+    let (ball, floor, place) = (set.ball, set.floor, Transform::from_xyz(2.0, 4.0, 3.0));
     match is_ours {
         true => set.spawn((Lamp::new(4000.0, 16.0), place)),
         false => set.spawn((
@@ -185,6 +185,8 @@ fn play_edits(mut studio: Studio, is_ours: bool) -> (Vec<RgbImage>, Vec<String>)
         }
         8 => studio.edit(ball, |it| (it.alpha_mode, it.unlit) = (AlphaMode::Opaque, true)),
         9 => _ = studio.entity(ball).remove::<Standard>(),
+        // The floor has no switch, and so no twin.
+        11 => studio.edit(floor, |it| it.base_color = Color::srgb(1.0, 0.5, 0.5)),
         _ => {}
     });
     assert!(!set.world().resource::<Assets<Image>>().contains(texture_id));
@@ -203,7 +205,9 @@ fn swaps_edits_events_and_unloading_are_as_without_us_frame_by_frame() {
         assert_alike(ours, bevys, 44.0, &format!("edits-{frame}"));
     }
     assert!(
-        [1, 2, 3, 4, 5, 8, 9].iter().all(|&frame| psnr(&bevys[frame - 1], &bevys[frame]) < 40.0)
+        [1, 2, 3, 4, 5, 8, 9, 11]
+            .iter()
+            .all(|&frame| psnr(&bevys[frame - 1], &bevys[frame]) < 40.0)
     );
 }
 
