@@ -52,25 +52,26 @@ impl Problems {
 
     /// Passes a good value on, and reports a bad one unless its cause is known.
     pub(crate) fn check<T>(&mut self, result: Result<T, InvalidValue>) -> Option<T> {
-        let problem = match result {
-            Ok(value) => return Some(value),
-            Err(problem) => problem,
-        };
-        let cause = (problem.what, problem.allowed);
-        if !self.0.iter().any(|known| (known.what, known.allowed) == cause) {
-            warn!("{problem}");
-            self.0.push(problem);
-        }
-        None
+        result.map_err(|problem| self.report(problem)).ok()
     }
 
     /// The same, for a value in a component of `entity`.
+    #[inline]
     pub(crate) fn check_on<T>(
         &mut self,
         entity: Entity,
         result: Result<T, InvalidValue>,
     ) -> Option<T> {
-        self.check(result.map_err(|problem| InvalidValue { entity: Some(entity), ..problem }))
+        result.map_err(|problem| self.report(InvalidValue { entity: Some(entity), ..problem })).ok()
+    }
+
+    #[cold]
+    fn report(&mut self, problem: InvalidValue) {
+        let cause = (problem.what, problem.allowed);
+        if !self.0.iter().any(|known| (known.what, known.allowed) == cause) {
+            warn!("{problem}");
+            self.0.push(problem);
+        }
     }
 }
 

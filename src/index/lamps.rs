@@ -1,6 +1,8 @@
 //! Every lamp in the world: adding, moving, removing and finding them.
 
-use bevy::{math::Vec3A, platform::collections::HashMap, prelude::*};
+use std::hash::{Hash, Hasher};
+
+use bevy::{ecs::entity::EntityHash, math::Vec3A, platform::collections::HashMap, prelude::*};
 
 use super::{
     key::{ChunkRange, Key},
@@ -28,10 +30,24 @@ pub(super) const FIXED: usize = 0;
 pub(super) const MOVING: usize = 1;
 
 /// What some lamps belong to.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Owner {
     Lamp(Entity),
     Set(Entity),
+}
+
+impl Owner {
+    pub fn entity(self) -> Entity {
+        let (Self::Lamp(entity) | Self::Set(entity)) = self;
+        entity
+    }
+}
+
+/// An entity's own hash keeps a query's order, and so spares a cache miss for each moving lamp.
+impl Hash for Owner {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.entity().hash(state);
+    }
 }
 
 /// An owner's lamps.
@@ -52,7 +68,7 @@ pub(crate) struct LampIndex {
     pub(super) layers: [Layer; 2 + MOST_CARRIERS],
     /// The slots on each carrier.
     pub(super) carried: [Span; MOST_CARRIERS],
-    runs: HashMap<Owner, Run>,
+    runs: HashMap<Owner, Run, EntityHash>,
     frame: u32,
     /// What has been displaced in the last frame, and since.
     displaced: [Vec<(Span, bool)>; 2],
@@ -136,6 +152,7 @@ impl LampIndex {
     }
 
     /// An owner's first lamp.
+    #[inline]
     pub(super) fn first(&self, owner: Owner) -> Option<Record> {
         self.runs.get(&owner).map(|run| self.records.lamp(run.slots.start))
     }

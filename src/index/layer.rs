@@ -99,10 +99,13 @@ impl Layer {
 
     fn edit(&mut self, key: Key, change: impl FnOnce(&mut Vec<Slot>)) {
         let chunk = self.chunks.entry(key).or_default();
-        if chunk.revision() != self.revision {
-            self.has_changed = true;
+        self.has_changed = true;
+        // The moving layer is refitted and rebuilt whole, so it needs only to know of new chunks.
+        if self.motion != Motion::Moving && chunk.revision() != self.revision {
             self.districts.touch(key);
-            self.grids.stale.extend((self.motion != Motion::Moving).then_some(key));
+            self.grids.stale.insert(key);
+        } else if chunk.slots().is_empty() {
+            self.districts.touch(key);
         }
         change(chunk.edit(self.revision));
         if chunk.slots().is_empty() {

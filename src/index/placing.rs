@@ -60,7 +60,7 @@ pub(super) fn place(
 ) {
     let mut rewired = std::mem::take(&mut rewired.0);
     rewired.extend(placer.wirings.changed().chain(&relayered));
-    rewired.extend(placer.index.settle().into_iter().map(|(Owner::Lamp(it) | Owner::Set(it))| it));
+    rewired.extend(placer.index.settle().into_iter().map(Owner::entity));
 
     for entity in
         moved_lamps.iter().chain(rewired.iter().copied().filter(|&it| !moved_lamps.contains(it)))
