@@ -49,7 +49,8 @@ impl Chunk {
         key: Key,
         records: &Records,
     ) -> impl Iterator<Item = (Slot, Record)> {
-        let slots = self.slots.iter().filter(move |&&slot| key.is_home_of(&records.lamp(slot)));
+        let is_home_of = key.is_home_of();
+        let slots = self.slots.iter().filter(move |&&slot| is_home_of(&records.lamp(slot)));
         slots.map(|&slot| (slot, records.lamp(slot)))
     }
 

@@ -72,9 +72,10 @@ impl Key {
         point.xz().clamp(corner, corner + self.width()).distance(point.xz())
     }
 
-    /// Whether a lamp stands in this chunk. Each lamp stands in just one of those that list it.
-    pub fn is_home_of(self, lamp: &Record) -> bool {
-        Self::at(self.level(), lamp.position()) == self
+    /// Tells whether a lamp stands in this chunk. Each stands in just one of those that list it.
+    pub fn is_home_of(self) -> impl Fn(&Record) -> bool {
+        let (low, high) = (self.corner(), self.corner() + self.width());
+        move |lamp| (lamp.position().xz().cmpge(low) & lamp.position().xz().cmplt(high)).all()
     }
 }
 

@@ -56,6 +56,8 @@ struct Run {
     slots: Span,
     layer: usize,
     last_moved: u32,
+    /// Those of its first lamp, once that has moved. Working them out is most of a move's cost.
+    chunks: Option<ChunkRange>,
 }
 
 #[derive(Resource)]
@@ -178,7 +180,11 @@ impl LampIndex {
             shadow_mapped.extend((old.shadow_mapped > 0.0).then_some((slot, old.shadow_mapped)));
             if old.reach() != new.reach() {
                 has_moved = true;
-                is_relisted |= run.layer != MOVING || chunks_of(&old) != chunks_of(&new);
+                let now = chunks_of(&new);
+                let noted =
+                    (slot == run.slots.start).then(|| std::mem::replace(&mut run.chunks, now));
+                is_relisted |=
+                    run.layer != MOVING || noted.flatten().or_else(|| chunks_of(&old)) != now;
             } else if new.exists() {
                 self.layers[run.layer].districts.update(home(&new), &old, &new);
             }
@@ -216,7 +222,7 @@ impl LampIndex {
         let span = self.records.allocate(lamps.len() * RECORD_TEXELS as usize)?;
         slots(span).zip(lamps).for_each(|(slot, lamp)| self.records.write(slot, *lamp));
         self.layers[FIXED].insert(span, &self.records);
-        self.runs.insert(owner, Run { slots: span, layer: FIXED, last_moved: 0 });
+        self.runs.insert(owner, Run { slots: span, layer: FIXED, last_moved: 0, chunks: None });
         self.displaced[1].push((span, false));
         Ok(())
     }

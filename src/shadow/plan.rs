@@ -220,9 +220,10 @@ impl Plan {
                 self.reached.insert(key, goal);
                 let slots =
                     index.fixed().chunks().get(&key).into_iter().flat_map(|chunk| chunk.slots());
+                let is_home_of = key.is_home_of();
                 let due = slots.filter(|&&slot| {
                     (goal.size == 0 || tiles.traced_size(slot) != goal.size)
-                        && key.is_home_of(&index.fixed_lamp(slot))
+                        && is_home_of(&index.fixed_lamp(slot))
                 });
                 self.lamps.extend(due.map(|&slot| (slot, goal.size)));
             }
