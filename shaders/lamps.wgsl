@@ -63,10 +63,12 @@ fn gather(receiver: Receiver) -> LampLight {
             let inverse = inverseSqrt(squared);
             let l = to_lamp * inverse;
             var share = attenuation(lamp, squared, inverse) * beam_share(lamp, l);
-#ifndef NO_LAMP_SHADOWS
-            if share > 0.0 {
-                share *= lamp_visibility(lamp, to_lamp, squared * inverse, normal, values);
+            sum.listed += 1.0;
+            if share == 0.0 {
+                continue;
             }
+#ifndef NO_LAMP_SHADOWS
+            share *= lamp_visibility(lamp, to_lamp, squared * inverse, normal, values);
 #endif
             let lux = lamp.candela * share;
 
@@ -80,7 +82,6 @@ fn gather(receiver: Receiver) -> LampLight {
 #endif
             sum.illuminance += lux * saturate(dot(normal, l));
             sum.luminance += lux * select(1.0, 1.0 - lamp.shadow_mapped, receiver.has_bevy_lights) * reflectance;
-            sum.listed += 1.0;
             sum.reaching += f32(any(lux > vec3(0.0)));
         }
     }

@@ -7,6 +7,7 @@
     pbr_functions::{calculate_view, main_pass_post_lighting_processing},
     pbr_types,
 }
+#import bevy_render::color_operations::{linear_rgb_to_srgb, srgb_to_linear_rgb}
 #import bevy_lamplighter::{
     layouts::VARIATIONS,
     lamps::{gather_at, heat_color},
@@ -23,17 +24,6 @@
 #ifdef OIT_ENABLED
 #import bevy_core_pipeline::oit::oit_draw
 #endif
-
-// The sRGB transfer function of IEC 61966-2-1, both ways.
-fn to_display(linear: vec3<f32>) -> vec3<f32> {
-    let curve = 1.055 * pow(max(linear, vec3(1e-6)), vec3(1.0 / 2.4)) - 0.055;
-    return select(curve, linear * 12.92, linear <= vec3(0.0031308));
-}
-
-fn to_linear(display: vec3<f32>) -> vec3<f32> {
-    let curve = pow(max(display + 0.055, vec3(1e-6)) / 1.055, vec3(2.4));
-    return select(curve, display / 12.92, display <= vec3(0.04045));
-}
 
 // What the mesh's switch, and the pane's seed, multiply the emission by. The mesh's tag is its
 // channel; for panes, the first of its circuit's. Zero stands for no switch.
@@ -57,8 +47,8 @@ fn classic(in: pbr_types::PbrInput, glowing: f32) -> vec3<f32> {
     let by_night = select(0.3, 1.0, gather_at(in.world_position.xyz, in.N).reaching > 0.0);
     let sun = vec3(frame().sun_x, frame().sun_y, frame().sun_z);
     let weight = select(0.3 + max(dot(in.N, sun), 0.0), by_night, sun.y < 0.0);
-    let display = saturate(to_display(in.material.base_color.rgb) * mix(weight, 1.0, glowing));
-    return to_linear(floor(display * 255.0 + 0.502) / 255.0);
+    let display = saturate(linear_rgb_to_srgb(in.material.base_color.rgb) * mix(weight, 1.0, glowing));
+    return srgb_to_linear_rgb(floor(display * 255.0 + 0.502) / 255.0);
 }
 
 @fragment
@@ -70,7 +60,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     var color = base_color_at(uv);
 #ifdef VERTEX_COLORS
 #ifdef LAMP_MATERIAL_SRGB_VERTEX_COLORS
-    color *= vec4(to_linear(in.color.rgb), in.color.a);
+    color *= vec4(srgb_to_linear_rgb(in.color.rgb), in.color.a);
 #else
     color *= in.color;
 #endif

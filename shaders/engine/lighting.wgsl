@@ -45,11 +45,15 @@ fn lean_luminance(in: PbrInput) -> vec3<f32> {
             * reflected(surface, lights.directional_lights[i].direction_to_light);
 #endif
 #ifndef NO_SUN_SHADOWS
-        // What faces away from the light, or lies under a moonless sky, has no shadow to look up.
+        // What faces away from the light, lies under a moonless sky or is beyond the last cascade has
+        // no shadow to look up.
+        let sun = &lights.directional_lights[i];
+        let view_z = view_depth(in.world_position);
         if any(light > vec3(0.0))
+            && -view_z < (*sun).cascades[max((*sun).num_cascades, 1u) - 1u].far_bound
             && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
-            && (lights.directional_lights[i].flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u {
-            light *= sun_visibility(i, in, view_depth(in.world_position));
+            && ((*sun).flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u {
+            light *= sun_visibility(i, in, view_z);
         }
 #endif
         sum += light;

@@ -2,10 +2,8 @@
 
 use bevy::{
     asset::{RenderAssetUsages, load_internal_asset, uuid_handle},
-    camera::visibility::RenderLayers,
-    mesh::{MeshTag, MeshVertexBufferLayoutRef, PrimitiveTopology},
+    mesh::{MeshVertexBufferLayoutRef, PrimitiveTopology},
     pbr::{MaterialPipeline, MaterialPipelineKey},
-    platform::collections::HashSet,
     prelude::*,
     render::render_resource::{
         AsBindGroup, RenderPipelineDescriptor, SpecializedMeshPipelineError,
@@ -14,7 +12,7 @@ use bevy::{
 };
 
 use crate::{
-    engine::{self, Hidden, Scenery},
+    engine::{self, Scenery},
     index::{Audiences, HALO_LIST, LampIndex},
     material::{LampBindings, Shading, WithLamps, add_material},
     problem::LastGood,
@@ -105,14 +103,9 @@ impl FromWorld for HaloAssets {
     }
 }
 
-/// An instance of the mesh. Its tag is the address of the list that it draws.
-#[derive(Component)]
-struct Batch;
-
-/// Keeps an instance for each list in view.
+/// Keeps an instance of the mesh for each list in view. Its tag is the list's address.
 fn cover_lamps(
-    mut commands: Commands,
-    mut batches: Query<(Entity, &mut MeshTag, &mut RenderLayers), (With<Batch>, With<Hidden>)>,
+    mut scenery: Scenery<WithLamps<HaloMaterial>>,
     (index, gains, audiences, viewers): (Res<LampIndex>, Res<Gains>, Res<Audiences>, Res<Viewers>),
     (hidden, shading): (Option<Res<NoHalos>>, Option<Res<Shading>>),
     look: Option<Res<LastGood<Look>>>,
@@ -120,32 +113,8 @@ fn cover_lamps(
     mut materials: ResMut<Assets<WithLamps<HaloMaterial>>>,
 ) {
     let is_shown = hidden.is_none() && shading.is_none_or(|it| *it == Shading::Physical);
-    let mut missing = HashSet::<u32>::from_iter(
-        is_shown.then(|| index.halo_lists(&gains, &viewers)).into_iter().flatten(),
-    );
-    let (layers, mut spare) = (audiences.layers(), Vec::new());
-    for (entity, tag, mut own_layers) in &mut batches {
-        own_layers.set_if_neq(layers.clone());
-        if !missing.remove(&tag.0) {
-            spare.push((entity, tag));
-        }
-    }
-    for list in missing {
-        if let Some((_, mut tag)) = spare.pop() {
-            tag.0 = list;
-        } else {
-            let looks = (Mesh3d(assets.mesh.clone()), MeshMaterial3d(assets.material.clone()));
-            commands.spawn((
-                Name::new("Lamp halos"),
-                Batch,
-                Scenery,
-                looks,
-                MeshTag(list),
-                layers.clone(),
-            ));
-        }
-    }
-    spare.into_iter().for_each(|(entity, _)| commands.entity(entity).despawn());
+    let lists = is_shown.then(|| index.halo_lists(&gains, &viewers)).into_iter().flatten();
+    scenery.keep(lists.collect(), (&assets.mesh, &assets.material), &audiences.layers());
 
     let air = Vec4::X * look.map_or(Look::default().haze, |look| look.haze);
     if materials.get(&assets.material).is_some_and(|material| material.base.air != air)

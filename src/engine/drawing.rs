@@ -1,6 +1,6 @@
 //! Drawing a mesh whose material has joined: as Bevy does, with the tables bound as well.
 //!
-//! They go in a fifth bind group, which leaves the material's own as it is, bindless or not. A
+//! They get a bind group of their own, which leaves the material's own as it is, bindless or not. A
 //! device with only four gets a second group for each material, merged of its bindings and the tables.
 //!
 //! Test: `host_materials::all_three_ways_agree_and_no_lamp_counts_twice`
@@ -162,19 +162,24 @@ impl<P: CachedRenderPipelinePhaseItem> RenderCommand<P> for SetPipelineAndMateri
             return RenderCommandResult::Skip;
         };
         pass.set_render_pipeline(pipeline);
-        if !tables.layout.is_in(cache.get_render_pipeline_descriptor(item.cached_pipeline())) {
-            fell_back.note();
-        } else if tables.layout.has_spare_group {
-            pass.set_bind_group(SPARE_GROUP, &tables.into_inner().group, &[]);
-        } else {
-            let (_, instances, _) = own;
-            let material = instances.instances.get(&item.main_entity());
-            let group = material.and_then(|it| merged.into_inner().groups.get(&it.asset_id));
-            let Some(group) = group.and_then(|group| group.merged.as_ref()) else {
-                return RenderCommandResult::Skip;
-            };
-            pass.set_bind_group(MATERIAL_BIND_GROUP_INDEX, group, &[]);
-            return RenderCommandResult::Success;
+        let descriptor = cache.get_render_pipeline_descriptor(item.cached_pipeline());
+        match tables.layout.group_in(descriptor) {
+            None => fell_back.note(),
+            Some(index) if tables.layout.has_spare_group => {
+                pass.set_bind_group(index, &tables.into_inner().group, &[]);
+                if index != SPARE_GROUP {
+                    return SetMaterialBindGroup::<SPARE_GROUP>::render(item, (), None, own, pass);
+                }
+            }
+            Some(index) => {
+                let material = own.1.instances.get(&item.main_entity());
+                let group = material.and_then(|it| merged.into_inner().groups.get(&it.asset_id));
+                let Some(group) = group.and_then(|group| group.merged.as_ref()) else {
+                    return RenderCommandResult::Skip;
+                };
+                pass.set_bind_group(index, group, &[]);
+                return RenderCommandResult::Success;
+            }
         }
         SetMaterial::render(item, (), None, own, pass)
     }

@@ -8,9 +8,9 @@
 //! Test: `host_lights::no_schedule_of_the_game_finds_a_stand_in_the_sky_or_a_halo`
 
 use bevy::{
-    camera::visibility::{NoFrustumCulling, VisibilitySystems},
+    camera::visibility::VisibilitySystems,
     ecs::{entity_disabling::DefaultQueryFilters, schedule::NodeId},
-    light::{NotShadowCaster, SimulationLightSystems},
+    light::SimulationLightSystems,
     prelude::*,
 };
 
@@ -32,11 +32,6 @@ impl Default for Hidden {
         Self { is_original: true }
     }
 }
-
-/// On the sky's and the halos' meshes, which their vertex shaders place, and no light falls on.
-#[derive(Component)]
-#[require(Hidden, NoFrustumCulling, NotShadowCaster)]
-pub(crate) struct Scenery;
 
 fn drop_copies(mut commands: Commands, new: Query<(Entity, &Hidden), Added<Hidden>>) {
     for (copy, _) in new.iter().filter(|(_, hidden)| !hidden.is_original) {

@@ -4,6 +4,7 @@
 
 mod cascades;
 mod deferred;
+mod dormancy;
 mod drawing;
 mod extraction;
 mod hidden;
@@ -11,6 +12,7 @@ mod joining;
 mod overlay;
 mod projection;
 mod recompiling;
+mod scenery;
 mod shader_defs;
 mod shared;
 mod specializing;
@@ -23,12 +25,14 @@ use bevy::{asset::load_internal_asset, prelude::*};
 pub(crate) use {
     cascades::anchor_cascades,
     deferred::{AnyLeftToBevy, leave_to_bevy, plugin as deferred_lighting},
+    dormancy::once_used,
     extraction::{BeforeExtraction, require},
-    hidden::{Hidden, Scenery},
+    hidden::Hidden,
     joining::{join, keep_settings},
     overlay::Overlay,
     projection::{DrawnWith, set_matrix},
     recompiling::{Recompiling, Shaders},
+    scenery::Scenery,
     shader_defs::{STAND_IN_TAG, add_lamps},
     shared::{FellBack, SharedBindings},
     substitution::{

@@ -42,9 +42,9 @@ impl SharedLayout {
             && count(is_uniform) <= self.most_uniforms
     }
 
-    /// Whether a pipeline's last group ends with them.
-    pub fn is_in(&self, pipeline: &RenderPipelineDescriptor) -> bool {
-        pipeline.layout.last().and_then(|group| group.entries.last()) == self.group.entries.last()
+    /// Which of a pipeline's groups ends with them.
+    pub fn group_in(&self, pipeline: &RenderPipelineDescriptor) -> Option<usize> {
+        pipeline.layout.iter().rposition(|group| group.entries.last() == self.group.entries.last())
     }
 }
 

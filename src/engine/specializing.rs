@@ -2,7 +2,11 @@
 //!
 //! Test: `own_materials::a_shader_of_its_own_joins_by_one_line_and_one_import_and_still_casts_no_shadow`
 
-use std::{any::Any, hash::Hash, sync::Arc};
+use std::{
+    any::{Any, TypeId},
+    hash::Hash,
+    sync::Arc,
+};
 
 use bevy::{
     material::{
@@ -14,11 +18,12 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
     render::{GpuResourceAppExt, RenderApp, render_resource::*},
+    shader::ShaderDefVal,
 };
 
 use super::{
     shader_defs::add_lamps,
-    shared::{SharedBindings, SharedLayout},
+    shared::{SPARE_GROUP, SharedBindings, SharedLayout},
     variants::Variants,
 };
 
@@ -74,13 +79,22 @@ fn add_tables<M: Material<Data: Copy>>(
         let key = MaterialPipelineKey { mesh_key: key.mesh_key.downcast(), bind_group_data };
         M::specialize(pipeline, descriptor, layout, key)?;
     }
-    if shared.fits_beside(&descriptor.layout) {
-        if shared.has_spare_group {
-            descriptor.layout.push(shared.group);
-        } else {
-            descriptor.layout[MATERIAL_BIND_GROUP_INDEX].entries.extend(shared.group.entries);
-        }
-        add_lamps(descriptor, descriptor.layout.len() - 1);
+    if !shared.fits_beside(&descriptor.layout) {
+        return Ok(());
     }
+    let mut group = MATERIAL_BIND_GROUP_INDEX;
+    if !shared.has_spare_group {
+        descriptor.layout[group].entries.extend(shared.group.entries);
+    } else if TypeId::of::<M>() == TypeId::of::<StandardMaterial>() {
+        // Setting a group has wgpu set each later one again, so the one that changes goes last.
+        // A game's own shader may have its group's number written into it.
+        descriptor.layout.insert(group, shared.group);
+        let moved = ShaderDefVal::UInt("MATERIAL_BIND_GROUP".into(), SPARE_GROUP as u32);
+        descriptor.fragment.iter_mut().for_each(|it| it.shader_defs.push(moved.clone()));
+    } else {
+        descriptor.layout.push(shared.group);
+        group = SPARE_GROUP;
+    }
+    add_lamps(descriptor, group);
     Ok(())
 }

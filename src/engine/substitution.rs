@@ -21,7 +21,7 @@ use bevy::{
     },
 };
 
-use super::shared::has_spare_group;
+use super::{dormancy::Used, shared::has_spare_group};
 
 /// The high halves of substitutes' ids.
 const JOINED: u64 = 0x6c61_6d70_7477_696e;
@@ -84,6 +84,7 @@ impl DrawnMeshes<'_> {
 #[derive(SystemParam)]
 pub(crate) struct DrawnMaterials<'w, M: Material<Data: Clone + Eq + Hash>> {
     extracted: ResMut<'w, ExtractedAssets<MeshMaterial3d<M>>>,
+    used: Res<'w, Used<M>>,
 }
 
 impl<M: Material<Data: Clone + Eq + Hash>> DrawnMaterials<'_, M> {
@@ -96,6 +97,7 @@ impl<M: Material<Data: Clone + Eq + Hash>> DrawnMaterials<'_, M> {
     }
 
     pub fn insert(&mut self, id: Uuid, material: M) {
+        self.used.note();
         self.extracted.added.insert(id.into());
         self.extracted.extracted.push((id.into(), material));
     }

@@ -9,13 +9,14 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
     render::{
-        Extract, GpuResourceAppExt, Render, RenderApp, RenderSystems,
+        GpuResourceAppExt, Render, RenderApp, RenderSystems,
+        extract_resource::{ExtractResource, ExtractResourcePlugin},
         render_resource::{CachedRenderPipelineId as Id, PipelineCache, RenderPipeline},
     },
 };
 
 /// The shader defs that leave out what this frame can do without.
-#[derive(Resource, Clone, Default, PartialEq)]
+#[derive(Resource, Clone, Default, PartialEq, ExtractResource)]
 pub(crate) struct Omissions {
     /// These change with a level or a menu, and then new short forms are compiled.
     pub stable: Vec<&'static str>,
@@ -43,16 +44,13 @@ impl Variants {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let extract = |main: Extract<Res<Omissions>>, mut own: ResMut<Omissions>| {
-        _ = own.set_if_neq(main.clone())
-    };
     let prepare =
         prepare.run_if(resource_changed::<Omissions>.or_eager(resource_changed::<Variants>));
     app.init_resource::<Omissions>()
+        .add_plugins(ExtractResourcePlugin::<Omissions>::default())
         .sub_app_mut(RenderApp)
         .init_resource::<Omissions>()
         .init_gpu_resource::<Variants>()
-        .add_systems(ExtractSchedule, extract)
         .add_systems(Render, prepare.in_set(RenderSystems::PrepareBindGroups));
 }
 

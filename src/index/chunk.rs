@@ -9,7 +9,6 @@ use bevy::{
 
 use super::{
     key::Key,
-    record::Record,
     texels::{Records, Slot},
 };
 use crate::{blocker::Bvh, noise::random, packing::Span};
@@ -43,15 +42,15 @@ impl Chunk {
         &mut self.slots
     }
 
-    /// The lamps that stand in it.
-    pub(super) fn residents(
-        &self,
-        key: Key,
-        records: &Records,
-    ) -> impl Iterator<Item = (Slot, Record)> {
-        let is_home_of = key.is_home_of();
-        let slots = self.slots.iter().filter(move |&&slot| is_home_of(&records.lamp(slot)));
-        slots.map(|&slot| (slot, records.lamp(slot)))
+    /// Adds the lamps that stand in it to `found`. About half do, so this has no branch to guess at.
+    pub(super) fn residents(&self, key: Key, records: &Records, found: &mut Vec<Slot>) {
+        let (is_home_of, mut end) = (key.is_home_of(), found.len());
+        found.resize(end + self.slots.len(), 0);
+        for &slot in &self.slots {
+            found[end] = slot;
+            end += usize::from(is_home_of(&records.lamp(slot)));
+        }
+        found.truncate(end);
     }
 
     /// Visits the lamps that may reach a point. They must not move while they are in the chunk.

@@ -131,20 +131,19 @@ impl Districts {
         words: &mut Table<u32>,
     ) -> Result<(), InvalidValue> {
         let (stale, mut outcome) = (std::mem::take(&mut self.stale), Ok(()));
-        let (mut due, mut haloed) = (stale.clone(), Vec::new());
+        let (mut due, mut slots) = (stale.clone(), Vec::new());
         // Keys sort by level, so children come first.
         while let Some(key) = due.pop_first() {
             let mut district = self.all.remove(&key).unwrap_or_default();
             if stale.contains(&key) {
-                district.chunks.retain(|chunk| chunks.contains_key(chunk));
-                let lamps =
-                    district.chunks.iter().flat_map(|key| chunks[key].residents(*key, records));
-                haloed.clear();
-                district.own = lamps.fold(default(), |own: Summary, (slot, lamp)| {
-                    haloed.extend((lamp.has_halo == 1).then_some(slot));
-                    own.merge(Summary::of(&lamp))
+                slots.clear();
+                district.chunks.retain(|key| {
+                    chunks.get(key).map(|it| it.residents(*key, records, &mut slots)).is_some()
                 });
-                let lists = haloed.chunks(HALO_LIST).flat_map(|slots| {
+                let lamps = slots.iter().map(|&slot| Summary::of(&records.lamp(slot)));
+                district.own = lamps.fold(default(), Summary::merge);
+                slots.retain(|&slot| records.lamp(slot).has_halo == 1);
+                let lists = slots.chunks(HALO_LIST).flat_map(|slots| {
                     HaloList { count: slots.len() as u32, carrier }
                         .pack()
                         .into_iter()

@@ -73,7 +73,7 @@ impl Key {
     }
 
     /// Tells whether a lamp stands in this chunk. Each stands in just one of those that list it.
-    pub fn is_home_of(self) -> impl Fn(&Record) -> bool {
+    pub(super) fn is_home_of(self) -> impl Fn(&Record) -> bool {
         let (low, high) = (self.corner(), self.corner() + self.width());
         move |lamp| (lamp.position().xz().cmpge(low) & lamp.position().xz().cmplt(high)).all()
     }

@@ -56,7 +56,7 @@ struct Run {
     slots: Span,
     layer: usize,
     last_moved: u32,
-    /// Those of its first lamp, once that has moved. Working them out is most of a move's cost.
+    /// Those that list its first lamp, once it has been placed anew.
     chunks: Option<ChunkRange>,
 }
 
@@ -68,8 +68,6 @@ pub(crate) struct LampIndex {
     /// Where the gains are among the words.
     pub(super) gains: Span,
     pub(super) layers: [Layer; 2 + MOST_CARRIERS],
-    /// The slots on each carrier.
-    pub(super) carried: [Span; MOST_CARRIERS],
     runs: HashMap<Owner, Run, EntityHash>,
     frame: u32,
     /// What has been displaced in the last frame, and since.
@@ -82,9 +80,9 @@ impl Default for LampIndex {
         records.allocate(FRAME_TEXELS as usize + 2 * MOST_CARRIERS).ok();
         // Zero is never the address of a list.
         words.allocate(1).ok();
-        let (gains, carried, runs, displaced, mut layers): (_, _, _, _, [Layer; _]) = default();
+        let (gains, runs, displaced, mut layers): (_, _, _, [Layer; _]) = default();
         layers[MOVING].motion = Motion::Moving;
-        Self { records, words, gains, layers, carried, runs, frame: 0, displaced }
+        Self { records, words, gains, layers, runs, frame: 0, displaced }
     }
 }
 
@@ -102,15 +100,21 @@ impl LampIndex {
         let lamp = self.records.lamp(slot);
         let is_reused =
             self.layers.iter().any(|it| it.grids.directory.span.range().contains(&slot));
-        let carrier = self.carried.iter().position(|it| it.range().contains(&slot));
-        let layer = &self.layers[carrier.map_or(FIXED, |carrier| MOVING + 1 + carrier)];
-        (lamp.exists() && !is_reused).then(|| layer.to_world(lamp))
+        let carrier = self.layers.iter().find(|it| it.carried().range().contains(&slot));
+        (lamp.exists() && !is_reused).then(|| carrier.unwrap_or(self.fixed()).to_world(lamp))
     }
 
     /// The same, for a slot that the fixed layer lists.
     #[inline]
     pub fn fixed_lamp(&self, slot: Slot) -> Record {
         self.records.lamp(slot)
+    }
+
+    /// The lamps that stand in one chunk of a layer.
+    pub fn residents(&self, layer: &Layer, key: Key) -> Vec<Slot> {
+        let mut found = Vec::new();
+        layer.chunks().get(&key).inspect(|it| it.residents(key, &self.records, &mut found));
+        found
     }
 
     pub fn is_fixed(&self, slot: Slot) -> bool {
@@ -137,9 +141,10 @@ impl LampIndex {
 
     /// Has a Bevy light take over a share of a lamp's light.
     pub fn set_shadow_mapped(&mut self, slot: Slot, share: f32) {
-        let mut lamp = self.records.lamp(slot);
-        if self.lamp(slot).is_some() && std::mem::replace(&mut lamp.shadow_mapped, share) != share {
-            self.records.write(slot, lamp.pack());
+        let old = self.records.packed(slot);
+        let new = Record::unpack(old).with_shadow_mapped(share).repack(old);
+        if new != old && self.lamp(slot).is_some() {
+            self.records.write(slot, new);
         }
     }
 
@@ -159,6 +164,24 @@ impl LampIndex {
         self.runs.get(&owner).map(|run| self.records.lamp(run.slots.start))
     }
 
+    /// Moves a lamp that has moved before and stays in its chunks, as most do in most frames.
+    /// Returns false if it has to be placed instead.
+    #[inline]
+    pub(super) fn nudge(&mut self, lamp: Entity, position: Vec3A, forward: Vec3A) -> bool {
+        let run = self.runs.get_mut(&Owner::Lamp(lamp));
+        let Some(run) = run.filter(|run| run.layer == MOVING) else { return false };
+        let old = self.records.packed(run.slots.start);
+        let Ok(new) = Record::unpack(old).placed(position, forward) else { return false };
+        let new = new.repack(old);
+        let stays = run.chunks == Some(ChunkRange::of(&Record::unpack(new)));
+        if stays && new != old {
+            self.records.write(run.slots.start, new);
+            self.layers[MOVING].touch();
+            run.last_moved = self.frame;
+        }
+        stays
+    }
+
     /// Gives an owner these lamps. Those that reach other points than before become moving ones,
     /// unless `all_has_shifted`: then they keep their layer.
     pub(super) fn place(
@@ -172,30 +195,28 @@ impl LampIndex {
         else {
             return self.add(owner, lamps);
         };
-        let (mut has_moved, mut is_relisted, mut is_reshaped) = (false, false, false);
-        let mut shadow_mapped = Vec::new();
-        for (slot, old) in self.records.records(run.slots) {
-            let new = Record::unpack(lamps[((slot - run.slots.start) / RECORD_TEXELS) as usize]);
-            is_reshaped |= old.extra != new.extra;
-            shadow_mapped.extend((old.shadow_mapped > 0.0).then_some((slot, old.shadow_mapped)));
-            if old.reach() != new.reach() {
-                has_moved = true;
-                let now = chunks_of(&new);
-                let noted =
-                    (slot == run.slots.start).then(|| std::mem::replace(&mut run.chunks, now));
-                is_relisted |=
-                    run.layer != MOVING || noted.flatten().or_else(|| chunks_of(&old)) != now;
-            } else if new.exists() {
-                self.layers[run.layer].districts.update(home(&new), &old, &new);
-            }
-        }
-        if is_reshaped {
+        let new = |slot| Record::unpack(lamps[((slot - run.slots.start) / RECORD_TEXELS) as usize]);
+        let pairs = || self.records.records(run.slots).map(|(slot, old)| (old, new(slot)));
+        if pairs().any(|(old, new)| old.extra != new.extra) {
             return self.add(owner, lamps);
         }
+        let layer = &mut self.layers[run.layer];
+        let has_moved = pairs().any(|(old, new)| old.reach() != new.reach());
+        let is_relisted = has_moved
+            && (run.layer != MOVING || pairs().any(|it| chunks_of(&it.0) != chunks_of(&it.1)));
         if is_relisted {
-            self.layers[run.layer].remove(run.slots, &self.records);
+            layer.remove(run.slots, &self.records);
+        } else if has_moved {
+            layer.touch();
+        } else {
+            for (old, new) in pairs().filter(|it| it.1.exists()) {
+                layer.districts.update(home(&new), &old, &new);
+            }
         }
+        let shares = self.records.lamps(run.slots).map(|(slot, old)| (slot, old.shadow_mapped));
+        let shares: Vec<_> = shares.filter(|it| it.1 > 0.0).collect();
         slots(run.slots).zip(lamps).for_each(|(slot, new)| self.records.write(slot, *new));
+        run.chunks = chunks_of(&self.records.lamp(run.slots.start));
         if has_moved && run.layer != MOVING {
             self.displaced[1].push((run.slots, all_has_shifted));
         }
@@ -204,10 +225,8 @@ impl LampIndex {
         }
         if is_relisted {
             self.layers[run.layer].insert(run.slots, &self.records);
-        } else if has_moved {
-            self.layers[run.layer].touch();
         }
-        shadow_mapped.into_iter().for_each(|(slot, share)| self.set_shadow_mapped(slot, share));
+        shares.into_iter().for_each(|(slot, share)| self.set_shadow_mapped(slot, share));
         Ok(())
     }
 
@@ -232,7 +251,9 @@ impl LampIndex {
             self.layers[run.layer].remove(run.slots, &self.records);
             self.records.free(run.slots);
             self.displaced[1].push((run.slots, false));
-            self.carried.iter_mut().filter(|it| **it == run.slots).for_each(|it| *it = default());
+            if run.layer > MOVING {
+                self.layers[run.layer].motion = Motion::Fixed;
+            }
         }
     }
 
@@ -245,18 +266,19 @@ impl LampIndex {
     pub(super) fn carry(&mut self, owner: Owner, pose: Isometry3d) -> bool {
         let is_large = |run: &&mut Run| run.slots.len >= WORTH_CARRYING * RECORD_TEXELS;
         let Some(run) = self.runs.get_mut(&owner).filter(is_large) else { return false };
-        let carrier_of = |span| self.carried.iter().position(|&it| it == span);
-        let Some(carrier) = carrier_of(run.slots).or(carrier_of(default())) else { return false };
-        let (layer, motion) = (MOVING + 1 + carrier, Motion::Carried(carrier as u32 + 1, pose));
-        if std::mem::replace(&mut self.layers[layer].motion, motion) != motion || run.layer != layer
-        {
+        let carrier_of =
+            |span| (MOVING + 1..).zip(&self.layers[MOVING + 1..]).find(|it| it.1.carried() == span);
+        let Some((layer, _)) = carrier_of(run.slots).or(carrier_of(default())) else {
+            return false;
+        };
+        let motion = Motion::Carried(run.slots, pose);
+        if std::mem::replace(&mut self.layers[layer].motion, motion) != motion {
             run.last_moved = self.frame;
         }
         if run.layer != layer {
-            self.layers[run.layer].remove(run.slots, &self.records);
+            self.layers[std::mem::replace(&mut run.layer, layer)].remove(run.slots, &self.records);
             self.layers[layer].insert(run.slots, &self.records);
             self.displaced[1].push((run.slots, false));
-            (run.layer, self.carried[carrier]) = (layer, run.slots);
         }
         true
     }

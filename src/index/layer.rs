@@ -22,9 +22,8 @@ pub(super) enum Motion {
     Fixed,
     /// Each lamp by itself.
     Moving,
-    /// All as one, by the carrier of this number, which counts from 1. The pose takes them from
-    /// where they were indexed to where they are.
-    Carried(u32, Isometry3d),
+    /// These slots, all as one. The pose takes them from where they were indexed to where they are.
+    Carried(Span, Isometry3d),
 }
 
 #[derive(Default)]
@@ -61,6 +60,10 @@ impl Layer {
         if let Motion::Carried(_, pose) = self.motion { pose } else { Isometry3d::IDENTITY }
     }
 
+    pub(super) fn carried(&self) -> Span {
+        if let Motion::Carried(slots, _) = self.motion { slots } else { default() }
+    }
+
     /// One of its lamps, where it is in the world.
     #[inline]
     pub(super) fn to_world(&self, lamp: Record) -> Record {
@@ -82,17 +85,17 @@ impl Layer {
     pub(super) fn insert(&mut self, slots: Span, records: &Records) {
         self.revision = self.revision.wrapping_add(1);
         for (slot, lamp) in records.lamps(slots) {
-            let cover = ChunkRange::of(&lamp);
-            self.lamps_by_level[cover.level as usize] += 1;
-            cover.keys().for_each(|key| self.edit(key, |listed| listed.push(slot)));
+            let range = ChunkRange::of(&lamp);
+            self.lamps_by_level[range.level as usize] += 1;
+            range.keys().for_each(|key| self.edit(key, |listed| listed.push(slot)));
         }
     }
 
     pub(super) fn remove(&mut self, slots: Span, records: &Records) {
         self.revision = self.revision.wrapping_add(1);
-        let covers = records.lamps(slots).map(|(_, lamp)| ChunkRange::of(&lamp));
-        let covers = covers.inspect(|cover| self.lamps_by_level[cover.level as usize] -= 1);
-        for key in covers.flat_map(ChunkRange::keys).collect::<HashSet<_>>() {
+        let ranges = records.lamps(slots).map(|(_, lamp)| ChunkRange::of(&lamp));
+        let ranges = ranges.inspect(|range| self.lamps_by_level[range.level as usize] -= 1);
+        for key in ranges.flat_map(ChunkRange::keys).collect::<HashSet<_>>() {
             self.edit(key, |listed| listed.retain(|slot| !slots.range().contains(slot)));
         }
     }
@@ -101,12 +104,11 @@ impl Layer {
         let chunk = self.chunks.entry(key).or_default();
         self.has_changed = true;
         // The moving layer is refitted and rebuilt whole, so it needs only to know of new chunks.
-        if self.motion != Motion::Moving && chunk.revision() != self.revision {
-            self.districts.touch(key);
-            self.grids.stale.insert(key);
-        } else if chunk.slots().is_empty() {
+        let is_stale = self.motion != Motion::Moving && chunk.revision() != self.revision;
+        if is_stale || chunk.slots().is_empty() {
             self.districts.touch(key);
         }
+        self.grids.stale.extend(is_stale.then_some(key));
         change(chunk.edit(self.revision));
         if chunk.slots().is_empty() {
             self.grids
@@ -127,15 +129,16 @@ impl Layer {
         self.grids.stale.extend(self.chunks.keys().filter(|_| self.motion != Motion::Moving));
     }
 
+    /// Carriers count from 1.
     pub(super) fn refit(
         &mut self,
+        carrier: u32,
         records: &Records,
         words: &mut Table<u32>,
     ) -> Result<(), InvalidValue> {
         if self.motion == Motion::Moving && self.has_changed {
             self.districts.touch_all();
         }
-        let carrier = if let Motion::Carried(number, _) = self.motion { number } else { 0 };
         self.districts.refit((&self.chunks, carrier), records, words)
     }
 

@@ -45,7 +45,10 @@ type Surroundings = (&'static GlobalTransform, Option<&'static RenderLayers>, Ha
 pub(super) fn place(
     mut placer: Placer,
     (moved_lamps, lamps): (
-        Query<Entity, (With<Lamp>, Or<(Changed<Lamp>, Moved)>)>,
+        Query<
+            (Entity, Ref<Lamp>, &GlobalTransform, Ref<InheritedVisibility>),
+            Or<(Changed<Lamp>, Moved)>,
+        >,
         Query<(Ref<Lamp>, Surroundings)>,
     ),
     mut sets: ParamSet<(
@@ -62,9 +65,15 @@ pub(super) fn place(
     rewired.extend(placer.wirings.changed().chain(&relayered));
     rewired.extend(placer.index.settle().into_iter().map(Owner::entity));
 
-    for entity in
-        moved_lamps.iter().chain(rewired.iter().copied().filter(|&it| !moved_lamps.contains(it)))
-    {
+    // Most lamps that change have only moved a little.
+    let edited = moved_lamps.iter().filter(|(entity, lamp, place, visibility)| {
+        let (position, forward) = (place.translation_vec3a(), -place.affine().matrix3.z_axis);
+        lamp.is_changed()
+            || visibility.is_changed()
+            || !placer.index.nudge(*entity, position, forward)
+    });
+    let edited: Vec<_> = edited.map(|it| it.0).filter(|it| !rewired.contains(it)).collect();
+    for entity in edited.into_iter().chain(rewired.iter().copied()) {
         let Ok((lamp, (place, layers, is_baked))) = lamps.get(entity) else { continue };
         if shown.contains(entity) {
             let audience = placer.audience(entity, layers, is_baked);

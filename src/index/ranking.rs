@@ -85,11 +85,8 @@ impl LampIndex {
                     }
                 }
                 Place::Chunk(key) => {
-                    let lamps = layer
-                        .chunks()
-                        .get(&key)
-                        .into_iter()
-                        .flat_map(|it| it.residents(key, &self.records));
+                    let lamps = self.residents(layer, key).into_iter();
+                    let lamps = lamps.map(|slot| (slot, self.records.lamp(slot)));
                     for (slot, lamp) in
                         lamps.filter(|(_, lamp)| audiences >> lamp.audience & 1 == 1)
                     {

@@ -101,6 +101,10 @@ impl Record {
         Self { channel, audience, ..self }
     }
 
+    pub fn with_shadow_mapped(self, shadow_mapped: f32) -> Self {
+        Self { shadow_mapped, ..self }
+    }
+
     pub fn exists(&self) -> bool {
         self.inverse_range_squared != 0.0
     }

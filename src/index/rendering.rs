@@ -6,7 +6,6 @@ use super::{
     districts::Summary,
     key::{Key, LEVELS},
     lamps::{FIXED, FRAME_TEXELS, LampIndex, MOVING},
-    layer::Motion,
     texels::RECORD_TEXELS,
 };
 use crate::{
@@ -28,6 +27,11 @@ layout! {
         z: f32 = Float,
         directory: u32 = Uint(32),
     }
+}
+
+/// The number that a layer has in the shaders, or zero if it is no carrier's.
+fn carrier_of(layer: usize) -> u32 {
+    layer.saturating_sub(MOVING) as u32
 }
 
 impl LampIndex {
@@ -54,7 +58,7 @@ impl LampIndex {
 
     /// The number of the last carrier in use.
     pub fn carriers(&self) -> u32 {
-        self.carried.iter().rposition(|it| it.len > 0).map_or(0, |last| last as u32 + 1)
+        self.layers.iter().rposition(|it| it.carried().len > 0).map_or(0, carrier_of)
     }
 
     /// The levels that have lamps, four bits each.
@@ -93,9 +97,11 @@ impl LampIndex {
 
     /// Brings the districts up to date.
     pub(super) fn refit(&mut self, gains: &Gains) -> Result<(), InvalidValue> {
-        let layers =
-            self.layers.iter_mut().filter(|it| it.motion != Motion::Moving || gains.any_on());
-        layers.map(|layer| layer.refit(&self.records, &mut self.words)).fold(Ok(()), Result::and)
+        let layers = self.layers.iter_mut().enumerate();
+        let layers = layers.filter(|it| it.0 != MOVING || gains.any_on());
+        layers
+            .map(|(nth, it)| it.refit(carrier_of(nth), &self.records, &mut self.words))
+            .fold(Ok(()), Result::and)
     }
 
     /// Brings the grids, the carriers and the gains up to date.
@@ -105,23 +111,22 @@ impl LampIndex {
         viewers: &Viewers,
     ) -> Result<(), InvalidValue> {
         let mut outcome = self.words.mirror(gains.words(), &mut self.gains);
-        for layer in &mut self.layers {
-            if layer.motion == Motion::Moving && !gains.any_on() {
-                layer.touch();
-                continue;
-            }
-            outcome = outcome.and(layer.rebuild(viewers, &mut self.records, &mut self.words));
-            if let Motion::Carried(number, pose) = layer.motion {
-                let [rotation_x, rotation_y, rotation_z, rotation_w] = pose.rotation.to_array();
-                let ([x, y, z], [directory]) =
-                    (pose.translation.to_array(), layer.grids.directory.head().pack());
-                let carrier =
-                    Carrier { rotation_x, rotation_y, rotation_z, rotation_w, x, y, z, directory };
-                self.records.write(FRAME_TEXELS + RECORD_TEXELS * (number - 1), carrier.pack());
-                if layer.chunks().is_empty() {
-                    layer.motion = Motion::Fixed;
+        for (nth, layer) in self.layers.iter_mut().enumerate() {
+            match nth != MOVING || gains.any_on() {
+                true => {
+                    outcome =
+                        outcome.and(layer.rebuild(viewers, &mut self.records, &mut self.words))
                 }
+                false => layer.touch(),
             }
+        }
+        for (nth, layer) in (0..self.carriers()).zip(&self.layers[MOVING + 1..]) {
+            let [rotation_x, rotation_y, rotation_z, rotation_w] = layer.pose().rotation.to_array();
+            let [x, y, z] = layer.pose().translation.to_array();
+            let [directory] = layer.grids.directory.head().pack();
+            let pose =
+                Carrier { rotation_x, rotation_y, rotation_z, rotation_w, x, y, z, directory };
+            self.records.write(FRAME_TEXELS + RECORD_TEXELS * nth, pose.pack());
         }
         outcome
     }

@@ -26,8 +26,11 @@ impl Spec {
     fn bundle(self) -> impl Bundle {
         let lamp = Lamp::new(100.0, self.range);
         let lamp = self.angle.map_or(lamp, |angle| lamp.with_beam(0.0, angle));
-        let place = Transform::from_translation(self.position.into());
-        (lamp, Switch::ON, place.looking_to(Vec3::from(self.axis), Vec3::Y))
+        (lamp, Switch::ON, self.place())
+    }
+
+    fn place(self) -> Transform {
+        Transform::from_translation(self.position.into()).looking_to(Vec3::from(self.axis), Vec3::Y)
     }
 
     /// Leaves out the last half per cent, where the light is nil and the packing rounds.
@@ -42,6 +45,8 @@ impl Spec {
 enum Step {
     Add(Spec),
     Move(usize, Spec),
+    /// Forwards and round a bend for some frames, by its `Transform` alone.
+    Drive(usize, u32),
     Rest,
     Remove(usize),
     Check,
@@ -64,6 +69,7 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         8 => spec().prop_map(Step::Add),
         4 => (any::<usize>(), spec()).prop_map(|(which, to)| Step::Move(which, to)),
+        3 => (any::<usize>(), 1..12u32).prop_map(|(which, frames)| Step::Drive(which, frames)),
         1 => Just(Step::Rest),
         2 => any::<usize>().prop_map(Step::Remove),
         1 => Just(Step::Check),
@@ -280,6 +286,13 @@ proptest! {
                     world.entity_mut(lamps[which % count].1).insert(to.bundle());
                     lamps[which % count].0 = to;
                 }
+                Step::Drive(which, frames) => for _ in 0..frames {
+                    let (spec, lamp) = &mut lamps[which % count];
+                    spec.axis = Quat::from_rotation_y(0.2) * spec.axis;
+                    spec.position += 6.0 * spec.axis;
+                    rig.app.world_mut().entity_mut(*lamp).insert(spec.place());
+                    rig.update();
+                },
                 Step::Remove(which) => _ = world.despawn(lamps.swap_remove(which % count).1),
             }
         }

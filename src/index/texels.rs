@@ -38,8 +38,13 @@ impl Records {
     }
 
     #[inline(always)]
+    pub fn packed(&self, slot: Slot) -> Packed {
+        bytemuck::cast([self.texels.get(slot), self.texels.get(slot + 1)])
+    }
+
+    #[inline(always)]
     pub fn lamp(&self, slot: Slot) -> Record {
-        Record::unpack(bytemuck::cast([self.texels.get(slot), self.texels.get(slot + 1)]))
+        Record::unpack(self.packed(slot))
     }
 
     /// The records of a span, blank ones too.
@@ -54,6 +59,7 @@ impl Records {
         self.records(span).filter(|(_, lamp)| lamp.exists())
     }
 
+    #[inline]
     pub fn write(&mut self, at: u32, words: Packed) {
         let texels: [Texel; 2] = bytemuck::cast(words);
         (at..).zip(texels).for_each(|(at, texel)| self.texels.set(at, texel));

@@ -49,12 +49,12 @@ impl Plugin for LampMaterialPlugin {
         app.add_plugins((
             WithLampsPlugin::<StandardMaterial>::default(),
             WithLampsPlugin::<ForwardDecalMaterial<StandardMaterial>>::default(),
-            (engine::deferred_lighting, pipeline::plugin),
+            engine::deferred_lighting,
         ))
         .add_systems(
             PostUpdate,
             (
-                (lamp_material::check, emission::follow).in_set(LamplighterSystems::Materials),
+                emission::follow.in_set(LamplighterSystems::Materials),
                 unjoined::detect
                     .after(LamplighterSystems::Lamps)
                     .before(LamplighterSystems::StandIns),
@@ -62,7 +62,10 @@ impl Plugin for LampMaterialPlugin {
         )
         .add_systems(Last, (shading::apply, shading::omit_unused));
         with_lamps::Joined::add::<LampMaterial>(app);
-        engine::join::<LampMaterial>(app);
+        engine::once_used::<LampMaterial>(app, |app| {
+            engine::join::<LampMaterial>(app.add_plugins(pipeline::plugin));
+            app.add_systems(PostUpdate, lamp_material::check.in_set(LamplighterSystems::Materials));
+        });
     }
 
     fn finish(&self, app: &mut App) {

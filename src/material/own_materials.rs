@@ -10,7 +10,7 @@ use super::{
     twins,
     with_lamps::{Joined, add_material},
 };
-use crate::{engine, inheritance::follow_marker, schedule::has_renderer};
+use crate::{engine, inheritance::follow_marker, schedule::has_renderer, tables};
 
 /// Gives the material `M` every lamp. Add it beside `M`'s `MaterialPlugin`.
 ///
@@ -42,8 +42,11 @@ impl<M> Default for WithLampsPlugin<M> {
 impl<M: Material<Data: Copy + Eq + Hash>> Plugin for WithLampsPlugin<M> {
     fn build(&self, app: &mut App) {
         if has_renderer(app) && !app.is_plugin_added::<MaterialPlugin<WithLamps<M>>>() {
-            add_material::<WithLamps<M>>(app);
-            engine::keep_settings::<WithLamps<M>, M>(app);
+            tables::require(app);
+            engine::once_used::<WithLamps<M>>(app, |app| {
+                add_material::<WithLamps<M>>(app);
+                engine::keep_settings::<WithLamps<M>, M>(app);
+            });
             if !app.world().contains_resource::<Emissions>() {
                 follow_marker::<NotExtended, ExtendMaterials>(
                     app.init_resource::<Emissions>(),
@@ -57,8 +60,10 @@ impl<M: Material<Data: Copy + Eq + Hash>> Plugin for WithLampsPlugin<M> {
         let are_there = app.is_plugin_added::<MaterialPlugin<WithLamps<M>>>()
             && app.is_plugin_added::<MaterialPlugin<M>>();
         if are_there && Joined::add::<M>(app) {
-            engine::join::<M>(app);
-            twins::add::<M>(app);
+            engine::once_used::<M>(app, |app| {
+                engine::join::<M>(app);
+                twins::add::<M>(app);
+            });
         }
     }
 

@@ -48,12 +48,13 @@ pub(super) fn omit_unused(
     let has_shadow_maps = shadows.is_drawn() && settings.at(*quality).shadow_maps > 0;
     let defs =
         |all: [(&'static str, bool); 2]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
-    omissions.stable = defs([
+    let stable = defs([
         ("NO_SUN_SHADOWS", !suns.iter().any(|sun| sun.shadow_maps_enabled)),
         ("NO_LAMP_SHADOWS", !shadows.is_drawn()),
     ]);
-    omissions.volatile = defs([
+    let volatile = defs([
         ("NO_HOST_LIGHTS", host_lights.is_empty() && !has_shadow_maps),
         ("NO_CARRIERS", index.carriers() == 0),
     ]);
+    omissions.set_if_neq(Omissions { stable, volatile });
 }

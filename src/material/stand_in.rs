@@ -107,7 +107,7 @@ fn assign(
     let step = (time.delta_secs() / FADE).clamp(1e-3, 1.0);
     let candela = |lamp: &Record| lamp.candela() * gains.get(lamp.channel);
 
-    pools[1].members.keys().for_each(|&slot| index.set_shadow_mapped(slot, 0.0));
+    let were_mapped: Vec<_> = pools[1].members.keys().copied().collect();
     // With clustering on the GPU, Bevy's lights shine on every layer. So a lamp gets a shadow map
     // only if every camera sees it anyway.
     let seen = viewers.iter().map(|viewer| audiences.seen_on(&viewer.layers, viewer.sees_world));
@@ -124,7 +124,9 @@ fn assign(
         }
     }
     // A shadow-casting light shines on every material, so the lamp gives up as much as it gains.
-    pools[1].members.iter().for_each(|(&slot, member)| index.set_shadow_mapped(slot, member.share));
+    for slot in were_mapped.iter().chain(pools[1].members.keys()) {
+        index.set_shadow_mapped(*slot, pools[1].members.get(slot).map_or(0.0, |it| it.share));
+    }
 
     for (pool, has_shadow_map) in pools.iter_mut().zip([false, true]) {
         for (&slot, member) in &mut pool.members {

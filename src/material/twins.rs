@@ -115,11 +115,18 @@ fn start<M: Material>(mut twins: ResMut<Twins<M>>, device: Res<RenderDevice>) {
     twins.twins.values_mut().for_each(|twin| twin.gains = None);
 }
 
+/// The lightmapped meshes and the meshlets that have changed.
+type Unusual<M> = (
+    Or<(With<Lightmap>, Without<Mesh3d>)>,
+    Or<(Reassigned<M>, Added<Lightmap>, Added<Undimmed>)>,
+    With<MeshMaterial3d<M>>,
+);
+
 /// Points each mesh at its twin.
 fn assign<M: Material>(
     (mut twins, mut drawn, mut recompiling): (ResMut<Twins<M>>, DrawnMeshes, ResMut<Recompiling>),
     reassigned: Extract<Query<Entity, Reassigned<M>>>,
-    lightmapped: Extract<Query<Entity, (With<Lightmap>, Or<(Added<Lightmap>, Added<Undimmed>)>)>>,
+    unusual: Extract<Query<Entity, Unusual<M>>>,
     mut removed: Extract<(
         RemovedComponents<MeshMaterial3d<M>>,
         RemovedComponents<Lightmap>,
@@ -139,7 +146,10 @@ fn assign<M: Material>(
     let removed =
         materials.read().chain(lightmaps.read()).chain(undimmed.read()).chain(enabled.read());
     let changed = opted_out.changed().chain(emissions.changed.iter().copied());
-    for mesh in reassigned.iter().chain(lightmapped.iter()).chain(changed).chain(removed) {
+    // In most games no ordinary mesh has a twin, and looking at them all would be for nothing.
+    let any_may_differ = twins.cannot_join || !twins.recipes.is_empty() || !opted_out.is_empty();
+    let reassigned = any_may_differ.then(|| reassigned.iter()).into_iter().flatten();
+    for mesh in reassigned.chain(unusual.iter()).chain(changed).chain(removed) {
         let Ok((material, (is_drawn, is_plain_mesh, has_lightmap, is_undimmed))) = meshes.get(mesh)
         else {
             twins.set(mesh, None);

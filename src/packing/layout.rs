@@ -22,7 +22,7 @@ pub(crate) struct Cursor(u32);
 impl Cursor {
     /// The word, shift and mask of the next field. None lies across two words.
     #[inline(always)]
-    fn next(&mut self, code: Code) -> (usize, u32, u32) {
+    pub fn next(&mut self, code: Code) -> (usize, u32, u32) {
         let bits = match code {
             Code::Uint(bits) | Code::Unorm(bits) | Code::Snorm(bits) | Code::Positive(bits) => bits,
             Code::Float => 32,
@@ -42,7 +42,7 @@ impl Cursor {
             Code::Positive(bits) => (float.to_bits() + (1 << (30 - bits))) >> (31 - bits),
             Code::Float => float.to_bits(),
         };
-        words[word] |= (raw & mask) << shift;
+        words[word] = words[word] & !(mask << shift) | (raw & mask) << shift;
     }
 
     #[inline(always)]
@@ -96,9 +96,19 @@ macro_rules! layout {
         impl $name {
             #[inline(always)]
             pub fn pack(&self) -> [u32; $words] {
+                self.repack([0; $words])
+            }
+
+            /// Packs it over the words that it was unpacked from. Inlined, this costs only the
+            /// fields that may have changed.
+            #[inline(always)]
+            pub fn repack(&self, mut words: [u32; $words]) -> [u32; $words] {
                 use $crate::packing::{Code::*, Cursor};
-                let (mut words, mut cursor) = ([0; $words], Cursor::default());
-                $(cursor.write(&mut words, $code, self.$field.into());)*
+                let (old, mut cursor) = (Self::unpack(words), Cursor::default());
+                $(match self.$field.to_ne_bytes() == old.$field.to_ne_bytes() {
+                    true => _ = cursor.next($code),
+                    false => cursor.write(&mut words, $code, self.$field.into()),
+                })*
                 words
             }
 
@@ -142,5 +152,7 @@ mod tests {
         assert_eq!(sample.pack(), [0x5abcde, 0x101 | (127 << 7 | 1) << 9, 0xc000_0000]);
         let rounded = Sample { share: 5.0 / 15.0, size: 1.0 + 1.0 / 128.0, ..sample };
         assert_eq!(Sample::unpack(sample.pack()), rounded);
+        let edited = Sample { axis: 1.0, ..rounded }.repack(sample.pack());
+        assert_eq!(edited, [0x5abcde, 0xff | (127 << 7 | 1) << 9, 0xc000_0000]);
     }
 }

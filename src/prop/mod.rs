@@ -4,7 +4,7 @@ mod car;
 mod lamp_post;
 mod parts;
 
-use bevy::prelude::*;
+use bevy::{camera::visibility::RenderLayers, prelude::*};
 
 pub use car::Car;
 pub use lamp_post::LampPost;
@@ -23,9 +23,11 @@ impl Plugin for PropPlugin {
         schedule::configure(app);
         app.register_type::<(LampPost, Car, parts::IsPart)>()
             .init_resource::<parts::Paints>()
-            .add_observer(parts::dismantle::<LampPost>)
-            .add_observer(parts::dismantle::<Car>)
-            .add_observer(parts::drop_layers)
+            .add_observer(parts::on_losing::<LampPost>(|part| part.try_despawn()))
+            .add_observer(parts::on_losing::<Car>(|part| part.try_despawn()))
+            .add_observer(parts::on_losing::<RenderLayers>(|part| {
+                _ = part.try_remove::<RenderLayers>()
+            }))
             .add_systems(
                 PostUpdate,
                 (parts::assemble::<LampPost>, parts::assemble::<Car>)

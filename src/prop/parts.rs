@@ -112,25 +112,13 @@ pub(super) fn assemble<P: Prop>(
     }
 }
 
-/// A prop that has no layers any more leaves none on its parts.
-pub(super) fn drop_layers(
-    removed: On<Remove, RenderLayers>,
-    mut commands: Commands,
-    children: Query<&Children>,
-    parts: Query<Entity, With<IsPart>>,
-) {
-    for part in parts.iter_many(children.get(removed.entity).into_iter().flatten()) {
-        commands.entity(part).try_remove::<RenderLayers>();
-    }
-}
-
-pub(super) fn dismantle<P: Prop>(
-    removed: On<Remove, P>,
-    mut commands: Commands,
-    children: Query<&Children>,
-    parts: Query<Entity, With<IsPart>>,
-) {
-    for part in parts.iter_many(children.get(removed.entity).into_iter().flatten()) {
-        commands.entity(part).try_despawn();
+/// An observer that does something to each part of a prop that loses a `C`.
+pub(super) fn on_losing<C: Component>(
+    change: fn(&mut EntityCommands),
+) -> impl Fn(On<Remove, C>, Commands, Query<&Children>, Query<Entity, With<IsPart>>) {
+    move |removed, mut commands, children, parts| {
+        for part in parts.iter_many(children.get(removed.entity).into_iter().flatten()) {
+            change(&mut commands.entity(part));
+        }
     }
 }

@@ -218,14 +218,10 @@ impl Plan {
                 rays += size * size;
             } else if let Some((key, goal)) = self.chunks.pop() {
                 self.reached.insert(key, goal);
-                let slots =
-                    index.fixed().chunks().get(&key).into_iter().flat_map(|chunk| chunk.slots());
-                let is_home_of = key.is_home_of();
-                let due = slots.filter(|&&slot| {
-                    (goal.size == 0 || tiles.traced_size(slot) != goal.size)
-                        && is_home_of(&index.fixed_lamp(slot))
-                });
-                self.lamps.extend(due.map(|&slot| (slot, goal.size)));
+                let due = index.residents(index.fixed(), key).into_iter();
+                let due =
+                    due.filter(|&slot| goal.size == 0 || tiles.traced_size(slot) != goal.size);
+                self.lamps.extend(due.map(|slot| (slot, goal.size)));
             }
         }
     }

@@ -1,13 +1,8 @@
 //! The mesh and material that draw the sky.
 
-use std::collections::BTreeSet;
-
 use bevy::{
     asset::{RenderAssetUsages, load_internal_asset, uuid_handle},
-    camera::{
-        Camera3dDepthLoadOp,
-        visibility::{RenderLayers, VisibilitySystems},
-    },
+    camera::{Camera3dDepthLoadOp, visibility::VisibilitySystems},
     image::ImageSampler,
     mesh::{MeshTag, MeshVertexBufferLayoutRef},
     pbr::{MaterialPipeline, MaterialPipelineKey},
@@ -27,7 +22,7 @@ use super::{
 use crate::{
     cameras::WorldCameras,
     clock::{Daylight, WorldClock},
-    engine::{self, Hidden, Scenery},
+    engine::{self, Scenery},
     problem::LastGood,
     schedule::LamplighterSystems,
 };
@@ -53,8 +48,7 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-#[derive(Component)]
-pub(super) struct Dome;
+pub(super) type Dome = MeshMaterial3d<SkyMaterial>;
 
 #[derive(Clone, Default, PartialEq, ShaderType)]
 struct SkyUniform {
@@ -78,7 +72,7 @@ struct SkyUniform {
 }
 
 #[derive(Asset, AsBindGroup, TypePath, Clone)]
-struct SkyMaterial {
+pub(super) struct SkyMaterial {
     #[uniform(0)]
     sky: SkyUniform,
     /// The sun's slice above the moon's.
@@ -157,25 +151,12 @@ pub(super) fn depth_tag(camera: &Camera3d) -> MeshTag {
 
 /// Keeps a dome for each such depth, on the world's layers.
 fn keep_domes(
-    mut commands: Commands,
-    assets: Res<DomeAssets>,
-    mut domes: Query<(Entity, &MeshTag, &mut RenderLayers), (With<Dome>, With<Hidden>)>,
+    mut scenery: Scenery<SkyMaterial>,
+    (assets, world_cameras): (Res<DomeAssets>, Res<WorldCameras>),
     cameras: Query<&Camera3d>,
-    world_cameras: Res<WorldCameras>,
 ) {
-    let layers = world_cameras.layers();
-    let mut missing: BTreeSet<_> = cameras.iter().map(|camera| depth_tag(camera).0).collect();
-    for (dome, tag, mut own_layers) in &mut domes {
-        own_layers.set_if_neq(layers.clone());
-        if !missing.remove(&tag.0) {
-            commands.entity(dome).despawn();
-        }
-    }
-    for tag in missing {
-        let looks = (Mesh3d(assets.mesh.clone()), MeshMaterial3d(assets.material.clone()));
-        let place = (MeshTag(tag), layers.clone());
-        commands.spawn((Name::new("Sky"), Dome, Scenery, looks, place));
-    }
+    let tags = cameras.iter().map(|camera| depth_tag(camera).0).collect();
+    scenery.keep(tags, (&assets.mesh, &assets.material), world_cameras.layers());
 }
 
 fn paint(

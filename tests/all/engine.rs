@@ -42,6 +42,42 @@ fn a_light_that_the_short_shader_lacks_shows_at_once_and_compiles_nothing() {
     }
 }
 
+/// Which of the systems with this in their name run in one frame, and how many there are.
+fn running(studio: &mut Studio, name: &str) -> (Vec<String>, usize) {
+    let last_runs = |app: &App| -> Vec<_> {
+        let worlds = [app.world(), app.sub_app(RenderApp).world()];
+        let schedules = worlds.into_iter().flat_map(|it| it.resource::<Schedules>().iter());
+        let systems = schedules.flat_map(|(_, it)| it.systems().into_iter().flatten());
+        let named = systems.filter(|(_, system)| system.name().contains(name));
+        named.map(|(_, system)| (system.name().to_string(), system.get_last_run())).collect()
+    };
+    let before = last_runs(studio);
+    studio.frame().unwrap();
+    // Bevy adds the two that prepare the assets too late for us.
+    let ran = last_runs(studio)
+        .into_iter()
+        .filter(|it| !before.contains(it) && !it.0.contains("erased_"));
+    (ran.map(|it| it.0).collect(), before.len())
+}
+
+#[test]
+fn a_material_that_nobody_uses_costs_two_systems_and_its_first_use_is_not_late() {
+    let [first_use, later_use] = [false, true].map(|was_used| {
+        let mut studio = Studio::dark();
+        studio.lamp(Lamp::street(), Vec3::Y * 4.0);
+        studio.block(Way::Standard, Vec3::X * 15.0, Vec3::ONE);
+        let _other = was_used.then(|| studio.material(LampMaterial::default()));
+        studio.picture();
+        let (ours, all) = running(&mut studio, "LampMaterial>");
+        assert!(all >= 10 && ours.is_empty() != was_used, "{ours:?} of {all}");
+        let (merged, all) = running(&mut studio, "LampBindings");
+        assert!(all >= 20 && merged.is_empty(), "{merged:?} of {all}");
+        studio.film(4, |studio, frame| _ = (frame == 0).then(|| studio.floor(Way::LampMaterial)))
+    });
+    assert!(on_ground(&first_use[3], 0.0, 0.0).y > 0.1);
+    assert!(first_use == later_use);
+}
+
 /// Mesa's software renderer has the tables as storage textures, unless it has too few of those.
 #[test]
 fn the_binding_that_a_gpu_gets_draws_the_same_picture() {

@@ -48,8 +48,7 @@ pub fn run() -> Result<String> {
         &["CPU time of a whole frame", "ours", "stock, tuned", "with no lights", "ours, less that"],
         rows,
     ) + &table(&titles, sizes)
-        + &queries()
-        + &super::overhead::run()?)
+        + &queries())
 }
 
 fn street_lamps(side: u32) -> LampSet {

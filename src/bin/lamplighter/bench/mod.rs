@@ -85,6 +85,8 @@ enum Suite {
     Layouts,
     /// CPU time and memory
     Cpu,
+    /// What our materials cost the CPU in a game without lamps
+    Overhead,
     /// Icospheres
     Mesh,
     /// The sky, against Bevy's atmosphere
@@ -187,8 +189,9 @@ impl Bench {
             files::write(&path, report::plot(&games, &adapter)?.as_bytes())?;
             writeln!(out, "\nThe plot is in {}.", path.display())?;
         }
-        let others: [(Suite, &dyn Fn() -> Result<String>); 3] = [
+        let others: [(Suite, &dyn Fn() -> Result<String>); 4] = [
             (Suite::Cpu, &cpu::run),
+            (Suite::Overhead, &overhead::run),
             (Suite::Mesh, &small::meshes),
             (Suite::Sky, &|| small::sky(self.size)),
         ];

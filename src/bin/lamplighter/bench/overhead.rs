@@ -3,6 +3,7 @@
 use anyhow::Result;
 use bevy::{prelude::*, render::view::NoIndirectDrawing};
 use bevy_lamplighter::{material::LampMaterialPlugin, prelude::*};
+use fastrand::Rng;
 
 use super::{
     layouts::lattice,
@@ -13,7 +14,8 @@ use crate::{headless::Headless, render, stage::new_canvas};
 
 const MESHES: usize = 50_000;
 const MATERIALS: usize = 1000;
-const ROUNDS: u32 = 120;
+const PAIRS: usize = 3;
+const ROUNDS: u32 = 210;
 
 /// Without bindless materials, indirect drawing costs Bevy so much that it would hide our share.
 pub fn run() -> Result<String> {
@@ -22,16 +24,19 @@ pub fn run() -> Result<String> {
     Ok(table(&[&title, "with our materials", "without"], rows))
 }
 
-/// The camera turns, so that in each frame hundreds of meshes come into view.
+/// The camera turns, so that in each frame hundreds of meshes come into view. Two games that are
+/// alike differ by where their memory happens to lie, so there are several of each.
 fn row(name: &str, is_indirect: bool) -> Result<Vec<String>> {
-    let mut games = [game(true, is_indirect)?, game(false, is_indirect)?];
-    let mut times = [Vec::new(), Vec::new()];
-    for frame in 0..ROUNDS {
-        // Each goes first as often as the other.
-        for index in [frame as usize % 2, 1 - frame as usize % 2] {
+    let games = (0..2 * PAIRS).map(|index| game(index % 2 == 0, is_indirect));
+    let mut games = games.collect::<Result<Vec<_>>>()?;
+    let (mut times, mut order) = ([Vec::new(), Vec::new()], Vec::from_iter(0..games.len()));
+    let mut rng = Rng::with_seed(1);
+    for frame in 0..if is_indirect { ROUNDS / 5 } else { ROUNDS } {
+        rng.shuffle(&mut order);
+        for &index in &order {
             let (app, camera) = &mut games[index];
             app.world_mut().entity_mut(*camera).insert(view(frame));
-            times[index].push(app.split_play()?.0);
+            times[index % 2].push(app.split_play()?.0);
         }
     }
     let [ours, bevys] = times.map(median);
