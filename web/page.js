@@ -1,5 +1,4 @@
 // The page around the app: the download, messages, and what `src/bin/lamplighter/web.rs` calls.
-import init from "./lamplighter.js";
 
 const [canvas, loading, progress, message] = ["lamplighter", "loading", "progress", "message"].map((id) =>
   document.getElementById(id),
@@ -55,6 +54,20 @@ async function fetchApp() {
   return new Response(wasm, { headers: { "content-type": "application/wasm" } });
 }
 
+/** The canvas would swallow every key, and these are the browser's. */
+function isBrowsers({ key, altKey, ctrlKey, metaKey }) {
+  const isEditing = /^([acvxyz]|Arrow.*|Backspace|Delete|Home|End|Control|Meta|Shift)$/i.test(key);
+  return /^F\d+$/.test(key) || (altKey && key.startsWith("Arrow")) || ((ctrlKey || metaKey) && !altKey && !isEditing);
+}
+
+addEventListener(
+  "keydown",
+  (event) => {
+    if (event.key === "Escape") message.hidden = true;
+    if (isBrowsers(event)) event.stopPropagation();
+  },
+  { capture: true },
+);
 message.addEventListener("click", () => (message.hidden = true));
 canvas.addEventListener("contextmenu", (event) => event.preventDefault());
 canvas.addEventListener("webglcontextlost", () =>
@@ -65,6 +78,7 @@ if (!document.createElement("canvas").getContext("webgl2")) {
   fail("This page needs WebGL2, which this browser does not have or has turned off.");
 } else {
   try {
+    const { default: init } = await import("./lamplighter.js");
     await init({ module_or_path: await fetchApp() });
   } catch (error) {
     fail(`The app could not start: ${error.message}`);

@@ -100,7 +100,9 @@ impl StagedSky {
         check_hour("sunrise", self.sunrise)?;
         check_hour("sunset", self.sunset)?;
         let apart = (0.5..=23.5).contains(&self.day_hours());
-        require(apart, "sunset", self.sunset, "at least half an hour from sunrise")?;
+        let minutes = (self.sunset * 60.0).round() as u32;
+        let sunset = format_args!("{:02}:{:02}", minutes / 60, minutes % 60);
+        require(apart, "sunset", sunset, "at least half an hour from sunrise")?;
         let high = (10f32.to_radians()..=FRAC_PI_2).contains(&self.noon_elevation);
         let degrees = self.noon_elevation.to_degrees();
         require(high, "the noon elevation", degrees, "from 10 to 90 degrees")?;

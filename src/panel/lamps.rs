@@ -14,7 +14,12 @@ impl PanelSections<'_, '_> {
         let switches =
             [("auto", LampOverride::Auto), ("on", LampOverride::On), ("off", LampOverride::Off)];
         let tip = "Lets each lamp follow its switch, or overrules them all";
-        edit(&mut self.overrule, |_| true, |overrule| _ = choice(ui, overrule, &switches, tip));
+        edit(
+            ui,
+            &mut self.overrule,
+            |_| Ok(()),
+            |ui, overrule| _ = choice(ui, overrule, &switches, tip),
+        );
         if let Some(shading) = &mut self.shading {
             let modes = [
                 ("physical", Shading::Physical),
@@ -22,16 +27,17 @@ impl PanelSections<'_, '_> {
                 ("heat map", Shading::HeatMap),
             ];
             let tip = "Classic is colour times a weight. The heat map shows lamps per pixel";
-            edit(shading, |_| true, |shading| _ = choice(ui, shading, &modes, tip));
+            edit(ui, shading, |_| Ok(()), |ui, shading| _ = choice(ui, shading, &modes, tip));
             if **shading == Shading::HeatMap {
                 heat_legend(ui);
             }
         }
         let tip = "Whether walls stop lamp light";
         edit(
+            ui,
             &mut self.shadows,
-            |_| true,
-            |it| _ = ui.checkbox(&mut it.enabled, "lamp shadows").on_hover_text(tip),
+            |_| Ok(()),
+            |ui, it| _ = ui.checkbox(&mut it.enabled, "lamp shadows").on_hover_text(tip),
         );
 
         let (lamps, megabytes) = (&self.lamps, |bytes: usize| bytes as f32 / 1e6);

@@ -4,13 +4,10 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::{
-    PanelSections,
-    widgets::{choice, degrees, edit, slider},
+    PanelSections, slider, typed,
+    widgets::{choice, degrees, edit},
 };
 use crate::camera::{Aspect, Lens, Optics};
-
-/// Near and far are kept at least this share apart by the one that is being dragged.
-const GAP: f32 = 1e-3;
 
 impl PanelSections<'_, '_> {
     /// The projection, fovy, aspect, near and far of the camera's [`Lens`].
@@ -30,9 +27,19 @@ impl PanelSections<'_, '_> {
         let fovy = lens.fovy;
         let window = camera.logical_viewport_size().map_or(1.0, |size| size.x / size.y);
         let dolly = viewpoint.is_some().then_some(&mut self.memory.dolly);
-        edit(&mut lens, |lens| lens.validate().is_ok(), |lens| controls(ui, lens, window, dolly));
+        edit(ui, &mut lens, Lens::validate, |ui, lens| controls(ui, lens, window, dolly));
         if let Some(mut viewpoint) = viewpoint.filter(|_| self.memory.dolly && lens.fovy != fovy) {
-            *viewpoint = viewpoint.dolly(fovy, lens.fovy);
+            // The planes go along, or the subject would back out through far.
+            let moved = viewpoint.dolly(fovy, lens.fovy);
+            let [before, after] = [*viewpoint, moved].map(|it| it.eye.distance(it.at));
+            let near = lens.near * after / before;
+            let followed = Lens { near, far: lens.far + after - before, ..*lens };
+            if followed.validate().and(moved.transform()).is_ok() {
+                (*viewpoint, *lens) = (moved, followed);
+            }
+        }
+        if let Some(reason) = self.clipping.explain(entity, &lens) {
+            ui.colored_label(ui.visuals().warn_fg_color, reason);
         }
     }
 }
@@ -76,7 +83,7 @@ fn controls(ui: &mut egui::Ui, lens: &mut Lens, window: f32, dolly: Option<&mut 
     }
 
     let mut ratio = lens.aspect.fixed().unwrap_or(window);
-    let aspect = slider(&mut ratio, 0.2..=5.0, "aspect").logarithmic(true).max_decimals(3);
+    let aspect = slider(&mut ratio, 0.2..=5.0, "aspect").logarithmic(true).read_by(typed::ratio);
     if ui.add(aspect).on_hover_text("Width over height. Moving it fixes it").changed() {
         lens.aspect = match lens.aspect {
             Aspect::Letterbox(_) => Aspect::Letterbox(ratio),
@@ -97,18 +104,12 @@ fn controls(ui: &mut egui::Ui, lens: &mut Lens, window: f32, dolly: Option<&mut 
 
     if lens.optics != Optics::Canonical {
         let least = if lens.optics == Optics::Perspective { 0.01 } else { -1000.0 };
-        let gap = |depth: f32| depth.abs().max(1.0) * GAP;
-        let mut depth = |value: &mut f32, most, label, tip| {
-            let slider =
-                slider(value, least..=most, label).logarithmic(true).smallest_positive(0.01);
-            ui.add(slider).on_hover_text(tip).changed()
-        };
-        let Lens { mut near, mut far, .. } = *lens;
-        if depth(&mut near, 10_000.0, "near", "Nothing nearer is drawn") {
-            lens.near = near.min(lens.far - gap(lens.far));
-        }
-        if depth(&mut far, 100_000.0, "far", "Nothing farther is drawn") {
-            lens.far = far.max(lens.near + gap(lens.near));
+        for (value, most, label, tip) in [
+            (&mut lens.near, 10_000.0, "near", "Nothing nearer is drawn"),
+            (&mut lens.far, 100_000.0, "far", "Nothing farther is drawn"),
+        ] {
+            let depth = slider(value, least..=most, label).logarithmic(true);
+            ui.add(depth.smallest_positive(0.01)).on_hover_text(tip);
         }
     }
 }

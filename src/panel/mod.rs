@@ -1,21 +1,26 @@
 //! The egui panel: whole, or a section at a time in a window of your own.
 
+mod clipping;
 mod context;
 mod day_plot;
+mod entry;
+mod field;
 mod lamps;
 mod lens;
 mod place;
 mod sky;
 mod time;
-mod typed_time;
+pub mod typed;
 mod view;
 mod widgets;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_egui::{EguiContexts, EguiGlobalSettings, EguiPrimaryContextPass, egui};
 
-pub use typed_time::time_of_day;
-pub use widgets::{choice, slider, vector};
+pub use entry::refuse;
+pub use field::{Field, slider};
+pub use typed::time_of_day;
+pub use widgets::{choice, vector};
 
 use crate::{
     camera::{Lens, Viewpoint},
@@ -60,6 +65,7 @@ impl Plugin for PanelPlugin {
 pub struct PanelSections<'w, 's> {
     commands: Commands<'w, 's>,
     cameras: Query<'w, 's, CameraParts, With<Camera3d>>,
+    clipping: clipping::Clipping<'w, 's>,
     clock: ResMut<'w, WorldClock>,
     site: ResMut<'w, Site>,
     adaptation: ResMut<'w, Adaptation>,

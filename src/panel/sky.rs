@@ -3,8 +3,8 @@
 use bevy_egui::egui;
 
 use super::{
-    PanelSections,
-    widgets::{choice, edit, slider},
+    PanelSections, slider,
+    widgets::{choice, edit},
 };
 use crate::{clock::Adaptation, sky::Look};
 
@@ -12,19 +12,15 @@ impl PanelSections<'_, '_> {
     /// The [`Look`], and how dark the night may get.
     pub fn sky(&mut self, ui: &mut egui::Ui) {
         if let Some(look) = &mut self.look {
-            edit(look, |look| look.validate().is_ok(), |look| controls(ui, look));
+            edit(ui, look, Look::validate, controls);
         }
-        edit(
-            &mut self.adaptation,
-            |adaptation| adaptation.validate().is_ok(),
-            |adaptation| {
-                if let Adaptation::Auto { night_floor } = adaptation {
-                    let floor = slider(night_floor, 0.0..=1.0, "night floor").logarithmic(true);
-                    let tip = "The least ambient light, as a share of noon's";
-                    ui.add(floor.smallest_positive(0.005)).on_hover_text(tip);
-                }
-            },
-        );
+        edit(ui, &mut self.adaptation, Adaptation::validate, |ui, adaptation| {
+            if let Adaptation::Auto { night_floor } = adaptation {
+                let floor = slider(night_floor, 0.0..=1.0, "night floor").logarithmic(true);
+                let tip = "The least ambient light, as a share of noon's";
+                ui.add(floor.smallest_positive(0.005)).on_hover_text(tip);
+            }
+        });
     }
 }
 

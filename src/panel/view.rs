@@ -17,9 +17,10 @@ impl PanelSections<'_, '_> {
         };
         let speed = viewpoint.eye.distance(viewpoint.at) / 300.0;
         edit(
+            ui,
             &mut viewpoint,
-            |view| view.transform().is_ok(),
-            |view| {
+            |view| view.transform().map(drop),
+            |ui, view| {
                 vector(ui, &mut view.eye, speed, "eye", "Where the camera is");
                 vector(ui, &mut view.at, speed, "at", "The point that it looks at");
                 vector(ui, &mut view.up, 0.01, "up", "The direction that appears upright");

@@ -3,25 +3,13 @@
 use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, emath::Numeric};
+use bevy_egui::egui;
 
-/// A slider in the panel's style. It takes typed values, refuses NaN, and leaves a value that is
-/// out of its range alone until it is used.
-pub fn slider<'a, T: Numeric>(
-    value: &'a mut T,
-    range: RangeInclusive<T>,
-    label: &str,
-) -> egui::Slider<'a> {
-    let range = range.start().to_f64()..=range.end().to_f64();
-    let slider = egui::Slider::from_get_set(range, move |new| {
-        if let Some(new) = new.filter(|new| new.is_finite()) {
-            *value = T::from_f64(new);
-        }
-        value.to_f64()
-    });
-    let slider = if T::INTEGRAL { slider.integer() } else { slider };
-    slider.text(label).clamping(egui::SliderClamping::Edits).update_while_editing(false)
-}
+use super::{
+    entry::{note_use, refuse, row},
+    field::{Field, slider},
+};
+use crate::problem::InvalidValue;
 
 /// A row of buttons, of which one is chosen. Returns whether the choice has changed.
 pub fn choice<T: PartialEq + Copy>(
@@ -31,9 +19,14 @@ pub fn choice<T: PartialEq + Copy>(
     tip: &str,
 ) -> bool {
     let before = *value;
-    ui.horizontal_wrapped(|ui| {
-        for &(name, option) in options {
-            ui.selectable_value(value, option, name).on_hover_text(tip);
+    row(ui, |ui, row| {
+        ui.horizontal_wrapped(|ui| {
+            for &(name, option) in options {
+                ui.selectable_value(value, option, name).on_hover_text(tip);
+            }
+        });
+        if *value != before {
+            note_use(ui, row);
         }
     });
     *value != before
@@ -41,19 +34,19 @@ pub fn choice<T: PartialEq + Copy>(
 
 /// Three numbers to drag or type, by `speed` for each point dragged.
 pub fn vector(ui: &mut egui::Ui, value: &mut Vec3, speed: f32, label: &str, tip: &str) {
-    ui.horizontal(|ui| {
+    row(ui, |ui, row| {
         for axis in 0..3 {
-            let mut part = value[axis];
-            let field = egui::DragValue::new(&mut part)
-                .speed(speed)
-                .max_decimals(3)
-                .update_while_editing(false);
-            if ui.add_sized([58.0, 18.0], field).on_hover_text(tip).changed() && part.is_finite() {
-                value[axis] = part;
-            }
+            Field::dragged(&mut value[axis], speed.into(), label)
+                .shown_by(millimetres)
+                .parts(ui, row)
+                .on_hover_text(tip);
         }
         ui.label(label).on_hover_text(tip);
     });
+}
+
+fn millimetres(value: f64) -> String {
+    ((value * 1e3).round() / 1e3 + 0.0).to_string()
 }
 
 /// A slider that shows radians as degrees, and writes them only when it is used.
@@ -70,15 +63,16 @@ pub(super) fn degrees(
     }
 }
 
-/// Lets `edit` change a copy, and takes that over if it differs and `is_good`.
+/// Lets `edit` change a copy, and takes that over unless `check` refuses it.
 pub(super) fn edit<T: Copy + PartialEq>(
+    ui: &mut egui::Ui,
     value: &mut impl std::ops::DerefMut<Target = T>,
-    is_good: impl Fn(&T) -> bool,
-    edit: impl FnOnce(&mut T),
+    check: impl Fn(&T) -> Result<(), InvalidValue>,
+    edit: impl FnOnce(&mut egui::Ui, &mut T),
 ) {
     let mut copy = **value;
-    edit(&mut copy);
-    if copy != **value && is_good(&copy) {
-        **value = copy;
+    edit(ui, &mut copy);
+    if copy != **value {
+        check(&copy).map_or_else(|reason| refuse(ui, reason), |()| **value = copy);
     }
 }

@@ -32,6 +32,11 @@ fn the_almanac_agrees_with_the_reference_tables() {
         page["sunset"].as_str().unwrap().starts_with("1991-08-10T18:08:5")
             && page["sunset"].as_str().unwrap().ends_with("+12:00")
     );
+    // Reykjavik's midsummer sun sets a few minutes after midnight.
+    let north =
+        almanac("--date 2026-06-21 --latitude 64.15N --longitude 21.94W --utc-offset +0000");
+    assert!(north["sunrise"].as_str().unwrap().starts_with("2026-06-21T0"), "{north}");
+    assert!(north["sunset"].as_str().unwrap() > "2026-06-21T23:30", "{north}");
     let polar = almanac("--date 2026-06-21 --time 0:00 --latitude 80");
     assert!(polar["sunrise"].is_null() && polar["sunset"].is_null() && polar["phase"] == "day");
     assert!(
@@ -62,6 +67,11 @@ fn a_bad_value_is_named_with_what_is_allowed_and_nothing_is_written() {
         ("city --lamps 2000001", ["'2000001'", "1 to 2000000"]),
         ("--subdivisions 9", ["'9'", "0 to 8"]),
         ("--cull sideways", ["'sideways'", "`back`"]),
+        ("--utc-offset 5.30", ["ambiguous", "5:30"]),
+        ("--sunrise 6:30 --sunset 6:30", ["sunset is 06:30", "half an hour"]),
+        ("town --lamps 500", ["--lamps is for `city`", "`town`"]),
+        ("--cull back", ["for `workbench`", "`town`"]),
+        ("--letterbox on", ["--letterbox", "--aspect"]),
         ("saved.toml", ["saved.toml", "--settings"]),
         ("village", ["'village'", "town, disc, workbench, city"]),
     ] {

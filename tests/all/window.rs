@@ -240,8 +240,131 @@ fn at_twice_the_scale_the_panel_is_twice_as_wide_and_takes_clicks() {
     window.click_to_change(24, 24);
     // The panel ends at 600, where the workbench's grey begins.
     let picture = window.at_rest();
-    assert!(picture.get_pixel(62, 0)[0] < 90 && picture.get_pixel(68, 0).0 == [179; 3]);
+    assert!(picture.get_pixel(62, 20)[0] < 90 && picture.get_pixel(68, 20).0 == [179; 3]);
     window.change("mousemove 900 300, mousedown 1, mousemove_relative 90 10, mouseup 1");
     window.click(2 * 68, 2 * 15);
-    window.until("the disc", |window| window.picture().get_pixel(68, 0)[0] < 120);
+    window.until("the disc", |window| window.picture().get_pixel(68, 20)[0] < 120);
+}
+
+impl Window {
+    /// Clicks a number and types, with no Enter.
+    fn type_at(&self, (x, y): (u32, u32), text: &str) {
+        self.xdotool(&format!("mousemove {x} {y}, click 1, sleep 0.5, type -- {text}"));
+    }
+
+    /// Whether the panel has text in the colour of an error, or of a warning.
+    fn says(&self, color: [u8; 3]) -> bool {
+        let file = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
+        let rows = file[file.len() - 1280 * 720 * 4..].as_chunks::<4>().0.chunks(1280);
+        let is_it =
+            |[b, g, r, _]: [u8; 4]| [r, g, b].iter().zip(color).all(|(a, b)| a.abs_diff(b) < 30);
+        rows.flat_map(|row| &row[..300]).filter(|&&pixel| is_it(pixel)).count() > 20
+    }
+}
+
+const ERROR: [u8; 3] = [255, 170, 150];
+const WARNING: [u8; 3] = [255, 143, 0];
+const FOVY: (u32, u32) = (162, 264);
+const ASPECT: (u32, u32) = (162, 306);
+const NEAR: (u32, u32) = (162, 348);
+const FAR: (u32, u32) = (162, 369);
+
+#[test]
+fn a_field_takes_what_a_person_types_or_keeps_its_value_and_says_why() {
+    let mut window = Window::open("workbench --aspect window --resolution 0.25");
+    window.click(40, 600);
+    let start = window.saved();
+    for (field, text) in [(FOVY, "200"), (NEAR, "10"), (FAR, "-3"), (ASPECT, "0"), (FAR, "1.2.3")] {
+        window.type_at(field, text);
+        window.xdotool("key Return");
+        window.until(text, |window| window.says(ERROR));
+        window.xdotool("key Escape");
+        window.until("Escape to close the reason", |window| !window.says(ERROR));
+    }
+    window.type_at(FOVY, "30");
+    window.xdotool("key Escape, mousemove 162 306, click 1, mousemove 280 222, click 1");
+    assert_eq!(window.saved(), start);
+
+    // Past the sliders' ends, and left by a click on the next field.
+    for (field, text) in [(NEAR, "0.001"), (FAR, "1e7"), (ASPECT, "16:8"), (FOVY, "45")] {
+        window.type_at(field, text);
+    }
+    window.xdotool("key Return");
+    let typed = window.saved();
+    let values = ["near", "far", "aspect", "fovy"].map(|key| typed[key].as_float().unwrap());
+    assert_eq!(values, [0.001, 1e7, 2.0, 45.0]);
+    // Preset 3.
+    window.type_at(FOVY, "20");
+    window.click(138, 45);
+    assert_eq!(window.saved()["fovy"].as_float(), Some(60.0));
+}
+
+#[test]
+fn the_panel_names_the_plane_that_hides_everything_and_f_brings_it_back() {
+    let mut window = Window::open("workbench --aspect window --resolution 0.25");
+    let whole = window.at_rest();
+    assert!(!window.says(WARNING));
+    window.type_at(FAR, "0.5");
+    window.change("key Return");
+    window.until("the explanation", |window| window.says(WARNING));
+    window.change("key f");
+    assert_alike(&window.at_rest(), &whole, 60.0, "framed");
+
+    window.change("key ctrl+z");
+    window.until("undo", |window| window.says(WARNING));
+    window.change("key ctrl+y");
+
+    // With dolly zoom, the cube would back out through the far plane.
+    window.click(33, 285);
+    window.type_at(FOVY, "30");
+    window.change("key Return");
+    let cube = |picture: &RgbImage| picture.pixels().filter(|it| it.0 != [179; 3]).count() as f32;
+    let ratio = cube(&window.at_rest()) / cube(&whole);
+    assert!((0.8..1.25).contains(&ratio), "{ratio}");
+}
+
+#[test]
+fn each_aspect_shows_its_frame_and_a_screenshot_has_no_bars() {
+    let mut window = Window::open("workbench --resolution 0.25");
+    window.click(40, 600);
+    for aspect in [0.6, 1.0, 1.2] {
+        window.type_at(ASPECT, &aspect.to_string());
+        window.xdotool("key Return");
+        // The picture is 720 pixels tall, and every fourth pixel is read.
+        window.until("the frame", |window| {
+            let top = window.picture().rows().next().unwrap().filter(|it| it.0 == [179; 3]).count();
+            (top as f32 - 180.0 * aspect).abs() < 3.0
+        });
+    }
+    window.click(140, 643);
+    let shot = |window: &Window| {
+        let files = window.folder.path("").read_dir().unwrap().map(|it| it.unwrap().path());
+        files.into_iter().find(|it| it.extension().is_some_and(|it| it == "png"))
+    };
+    window.until("the screenshot", |window| shot(window).is_some());
+    assert_eq!(image::image_dimensions(shot(&window).unwrap()).unwrap(), (216, 180));
+}
+
+#[test]
+fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
+    let mut window = Window::open(
+        "town --latitude 60 --date 2026-12-21 --time 12:00 --day-length 1440 --resolution 0.25",
+    );
+    window.type_at((162, 360), "06:30");
+    window.xdotool("sleep 1.5, key Return");
+    window.click(33, 486);
+    // The town again, and then the city, with no cars and fewer lamps.
+    [27, 187].into_iter().for_each(|x| window.click(x, 15));
+    for (y, text) in [(57, "0"), (36, "100")] {
+        window.xdotool("sleep 2");
+        window.type_at((144, y), text);
+        window.xdotool("sleep 1, key Return");
+    }
+    window.click(128, 15);
+    window.until("the workbench", |window| brightness(&window.picture()) > 0.2);
+    window.click(40, 600);
+    let saved = window.saved();
+    let keys = ["date", "latitude", "paused", "cars", "lamps"].map(|key| saved[key].to_string());
+    assert_eq!(keys, ["\"2026-12-21\"", "60.0", "true", "0", "100"]);
+    assert!(saved["time"].as_str().unwrap().starts_with("06:3"), "{}", saved["time"]);
 }

@@ -165,6 +165,65 @@ test("a bad value is shown as text, never as markup", () =>
     assert.equal(await page.locator("img").count(), 0);
   }));
 
+test("an address with tracking and a bad value keeps its good options, and Escape closes the message", async () => {
+  const clean = await visit("scene=workbench&fovy=30", picture);
+  await visit("fbclid=x&scene=workbench&near=-1&fovy=30&utm_source=x", async (page) => {
+    const text = await page.locator("#message:visible").textContent();
+    assert.ok(/near=-1/.test(text) && !/fbclid|utm/.test(text), text);
+    await page.keyboard.press("Escape");
+    assert.ok(psnr(clean, await picture(page)) > 50);
+  });
+});
+
+test("the browser keeps its keys, and the app takes typing, the link and both downloads", () =>
+  visit("scene=workbench", async (page) => {
+    await page.setViewportSize({ width: 1100, height: 720 });
+    const click = async (x, y) => {
+      await frames(page, 3);
+      await drag(page, [x, y], [x, y]);
+    };
+    await click(162, FOVY_Y);
+    await page.keyboard.type("45");
+    await page.keyboard.press("Enter");
+    const swallowed = (options) => !document.querySelector("canvas").dispatchEvent(new KeyboardEvent("keydown", { ...options, bubbles: true, cancelable: true }));
+    for (const keys of [{ key: "F5" }, { key: "r", ctrlKey: true }, { key: "+", ctrlKey: true }, { key: "ArrowLeft", altKey: true }]) {
+      assert.equal(await page.evaluate(swallowed, keys), false, keys.key);
+    }
+    assert.ok(await page.evaluate(swallowed, { key: "ArrowLeft" }));
+
+    await click(40, 600);
+    await frames(page, 10);
+    await click(78, 643);
+    assert.equal(new URL(page.url()).searchParams.get("fovy"), "45.0");
+    const download = async (x) => (await Promise.all([page.waitForEvent("download"), click(x, 643)]))[0];
+    const settings = join(scratch, "saved.toml");
+    await (await download(42)).saveAs(settings);
+    assert.ok(psnr(onDesktop({ settings }), onDesktop({ scene: "workbench", fovy: 45 })) > 60);
+    const shot = PNG.sync.read(readFileSync(await (await download(135)).path()));
+    assert.ok(shot.width === shot.height && shot.width > 100, `${shot.width}x${shot.height}`);
+  }));
+
+test("a script that fails to download gets a message", async () => {
+  for (const script of ["lamplighter.js", "page.js"]) {
+    const page = await browser.newPage();
+    await page.route(`**/${script}`, (route) => route.abort());
+    await page.goto(`http://127.0.0.1:${server.address().port}/`);
+    assert.match(await page.locator("#message:visible").textContent(), /could not/);
+    assert.ok(await page.locator("#loading").isHidden());
+    await page.close();
+  }
+});
+
+test("on a phone, a button opens the controls below the picture", () =>
+  visit("scene=workbench", async (page) => {
+    await page.setViewportSize({ width: 390, height: 720 });
+    await frames(page, 5);
+    await drag(page, [40, 35], [40, 35]);
+    const half = (y) => picture(page, { x: 0, y, width: 390, height: 310 });
+    const [upper, lower] = [await half(50), await half(400)];
+    assert.ok(mean(upper) > 100 && mean(lower) < 60, `${mean(upper)} above and ${mean(lower)} below`);
+  }));
+
 test("without WebGL2 the page says so", () =>
   visit(
     "",

@@ -57,9 +57,15 @@ impl Page {
         let show = |time| {
             Some(format!("{:.0}", offset.to_timestamp(time).ok()?.display_with_offset(offset)))
         };
+        // A summer's evening can end after midnight, and is still that day's.
+        let (noon, day) = (today + SignedDuration::from_hours(12), SignedDuration::from_hours(24));
         let crossing = |crossing| {
-            let next = site.next(crossing, today - SignedDuration::from_micros(1));
-            next.filter(|at| at.date() == today.date()).and_then(show)
+            let is_evening = matches!(crossing, Crossing::Sunset | Crossing::Dusk);
+            let morning =
+                site.next(Crossing::Sunrise, today).filter(|at| at.date() == today.date());
+            let from = if is_evening { morning.unwrap_or(noon) } else { today };
+            let next = site.next(crossing, from - SignedDuration::from_micros(1));
+            next.filter(|&at| at < from + day).and_then(show)
         };
         Ok(Self {
             time: show(clock.date_time()).unwrap_or_default(),

@@ -117,27 +117,42 @@ impl Headless {
         while calm < 3 {
             ensure!(start.elapsed() < PATIENCE, "the picture did not settle in {PATIENCE:?}");
             self.frame()?;
-            let traced = self.world_mut().run_system_once(|lamps: Lamps| lamps.shadows_settled());
-            let ready =
-                is_ready(self.world_mut())? & self.pipelines_ready()? & traced.unwrap_or(true);
+            let ready = is_ready(self.world_mut())? & self.has_caught_up()?;
             calm = if ready { calm + 1 } else { 0 };
         }
         Ok(())
     }
 
+    /// Whether the last frame had all its shaders and shadows.
+    pub fn has_caught_up(&mut self) -> Result<bool> {
+        let traced = self.world_mut().run_system_once(|lamps: Lamps| lamps.shadows_settled());
+        Ok(self.pipelines_ready()? && traced.unwrap_or(true))
+    }
+
     /// Draws a frame, and reads a camera's target back.
     pub fn capture(&mut self, target: &Handle<Image>) -> Result<RgbImage> {
+        let shot = self.shoot(target);
+        self.develop(&shot)
+    }
+
+    /// Asks for the next frame's picture, which arrives a frame or two later.
+    pub fn shoot(&mut self, target: &Handle<Image>) -> mpsc::Receiver<Image> {
         let (sender, receiver) = mpsc::channel();
         let deliver = move |shot: On<ScreenshotCaptured>| _ = sender.send(shot.image.clone());
         self.world_mut().spawn(Screenshot::image(target.clone())).observe(deliver);
+        receiver
+    }
+
+    /// Draws frames until that picture is there.
+    pub fn develop(&mut self, shot: &mpsc::Receiver<Image>) -> Result<RgbImage> {
         for _ in 0..1000 {
-            self.frame()?;
-            if let Ok(image) = receiver.try_recv() {
+            if let Ok(image) = shot.try_recv() {
                 return Ok(image
                     .try_into_dynamic()
                     .context("the picture's format is unknown")?
                     .into_rgb8());
             }
+            self.frame()?;
         }
         bail!("the picture did not come back from the GPU")
     }

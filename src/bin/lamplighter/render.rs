@@ -1,8 +1,12 @@
 //! `lamplighter render`: a picture, a time-lapse or a contact sheet.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::VecDeque,
+    path::{Path, PathBuf},
+    sync::mpsc::Receiver,
+};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use bevy::{camera::RenderTarget, prelude::*};
 use bevy_lamplighter::{
     jiff::{SignedDuration, civil::DateTime},
@@ -22,6 +26,8 @@ use crate::{
     setup::Setup,
     stage::{self, MainCamera},
 };
+
+const IN_FLIGHT: usize = 4;
 
 #[derive(Args)]
 pub struct Render {
@@ -68,14 +74,15 @@ impl Render {
         let bar =
             if moments.len() > 1 { progress_bar(moments.len()) } else { ProgressBar::hidden() };
         let mut contact_sheet = RgbImage::new(whole.x, whole.y);
-        for (index, moment) in (0..).zip(bar.wrap_iter(moments.into_iter())) {
-            if index > 0 {
-                // Cars and clouds move on by a frame.
-                app.play()?;
+        let (count, mut moments) = (moments.len() as u32, moments.into_iter());
+        let mut pending = VecDeque::new();
+        for index in bar.wrap_iter(0..count) {
+            // Later pictures are drawn while this one comes back from the GPU.
+            for moment in moments.by_ref().take(IN_FLIGHT - pending.len()) {
+                let is_first = index == 0 && pending.is_empty();
+                pending.push_back(draw(&mut app, &canvas, moment, is_first)?);
             }
-            app.world_mut().resource_mut::<WorldClock>().set_date_time(moment)?;
-            app.settle(is_ready)?;
-            let shot = app.capture(&canvas)?;
+            let shot = app.develop(&pending.pop_front().context("a picture is missing")?)?;
             if sheet {
                 let corner = uvec2(index % columns, index / columns) * size;
                 imageops::replace(&mut contact_sheet, &shot, corner.x.into(), corner.y.into());
@@ -89,6 +96,27 @@ impl Render {
         bar.finish_and_clear();
         if sheet { picture::write(&out, &contact_sheet) } else { Ok(()) }
     }
+}
+
+/// One frame will do, unless it finds shaders or shadows missing.
+fn draw(
+    app: &mut Headless,
+    canvas: &Handle<Image>,
+    moment: DateTime,
+    is_first: bool,
+) -> Result<Receiver<Image>> {
+    app.world_mut().resource_mut::<WorldClock>().set_date_time(moment)?;
+    if !is_first {
+        let shot = app.shoot(canvas);
+        // Cars and clouds move on by a frame.
+        app.play()?;
+        if is_ready(app.world_mut())? && app.has_caught_up()? {
+            return Ok(shot);
+        }
+    }
+    app.settle(is_ready)?;
+    let shot = app.shoot(canvas);
+    app.frame().map(|()| shot)
 }
 
 pub fn progress_bar(steps: usize) -> ProgressBar {

@@ -7,21 +7,19 @@ use bevy_egui::{EguiContext, EguiPreUpdateSet, egui};
 use bevy_lamplighter::prelude::*;
 
 use crate::{
-    options::Options,
+    options::address,
     page::{drawn, query, tell},
     scene::Unfinished,
-    setup::Setup,
     window,
 };
 
 pub fn main() -> ExitCode {
     let query = query();
     let pairs = query.as_chunks().0.iter().map(|[key, value]| (key.as_str(), value.as_str()));
-    let setup = Options::from_pairs(pairs).and_then(|options| Setup::new(None, &options));
-    let setup = setup.unwrap_or_else(|error| {
-        tell(&format!("The address was not used: {error:#}"));
-        Setup::of(default())
-    });
+    let (setup, faults) = address::read(pairs);
+    if !faults.is_empty() {
+        tell(&format!("In the address, {}", faults.join(". ")));
+    }
     window::run(setup, plugin);
     ExitCode::SUCCESS
 }

@@ -14,25 +14,25 @@ use crate::setup::Setup;
 #[command(next_help_heading = "Camera")]
 pub struct CameraOptions {
     /// The vertical field of view, between 0 and 180
-    #[arg(long, value_name = "DEGREES", value_parser = number::<f32>)]
+    #[arg(long, value_name = "DEGREES", value_parser = number)]
     fovy: Option<f32>,
     /// Width over height, as 1.5 or 16:9, or window. It stretches the picture
     #[arg(long, value_name = "RATIO", value_parser = aspect)]
     aspect: Option<Aspect>,
     /// Fits a fixed aspect with bars, and does not stretch
     #[arg(long, value_name = "on|off", value_parser = on_off)]
-    letterbox: Option<bool>,
+    pub letterbox: Option<bool>,
     /// Nothing nearer is drawn
-    #[arg(long, value_name = "METRES", value_parser = number::<f32>)]
+    #[arg(long, value_name = "METRES", value_parser = number)]
     near: Option<f32>,
     /// Nothing farther is drawn
-    #[arg(long, value_name = "METRES", value_parser = number::<f32>)]
+    #[arg(long, value_name = "METRES", value_parser = number)]
     far: Option<f32>,
     /// perspective, orthographic, or canonical for none at all
     #[arg(long, value_name = "KIND", value_parser = named::<Optics>)]
     projection: Option<Optics>,
     /// The height of an orthographic view
-    #[arg(long, value_name = "METRES", value_parser = number::<f32>)]
+    #[arg(long, value_name = "METRES", value_parser = number)]
     height: Option<f32>,
     /// Where the camera is
     #[arg(long, value_name = "X,Y,Z", value_parser = vector)]

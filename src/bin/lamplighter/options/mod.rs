@@ -1,5 +1,7 @@
 //! The options of the command line, the settings file and the page's address: one parser for all.
 
+#[cfg(any(test, not(feature = "app")))]
+pub mod address;
 mod camera;
 mod layering;
 mod settings_file;
@@ -106,6 +108,30 @@ impl Options {
             .or(self.workbench.implies_scene().then_some(Choice::Workbench))
             .or(self.lamps.or(self.cars).map(|_| Choice::City))
             .or(self.reach.map(|_| Choice::Disc))
+    }
+
+    /// Refuses an option that would do nothing. Files and links hold those of every scene.
+    #[cfg(feature = "app")]
+    fn check_use(&self, Setup { scene, lens, .. }: &Setup) -> Result<()> {
+        use Choice::*;
+        for (is_given, what, scenes) in [
+            (self.lamps.is_some(), "--lamps is", &[City][..]),
+            (self.cars.is_some(), "--cars is", &[City]),
+            (self.seed.is_some(), "--seed is", &[Town, City]),
+            (self.reach.is_some(), "--reach is", &[Disc]),
+            (
+                self.workbench != default(),
+                "the options under Workbench in --help are",
+                &[Workbench],
+            ),
+        ] {
+            let names = Vec::from_iter(scenes.iter().map(Choice::to_string)).join("` or `");
+            let is_idle = is_given && !scenes.contains(&scene.choice);
+            anyhow::ensure!(!is_idle, "{what} for `{names}`, but the scene is `{}`", scene.choice);
+        }
+        let has_no_bars = self.camera.letterbox == Some(true) && lens.aspect == Aspect::Window;
+        anyhow::ensure!(!has_no_bars, "--letterbox needs an --aspect to fit, such as 16:9");
+        Ok(())
     }
 
     pub fn apply(&self, setup: &mut Setup) -> Result<()> {

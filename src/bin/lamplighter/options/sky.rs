@@ -17,10 +17,10 @@ pub struct SkyOptions {
     #[arg(long, value_name = "NAME", value_parser = look)]
     look: Option<Look>,
     /// Dust and mist, from 0 to 1
-    #[arg(long, value_name = "SHARE", value_parser = number::<f32>)]
+    #[arg(long, value_name = "SHARE", value_parser = number)]
     haze: Option<f32>,
     /// Cloud cover, from 0 to 1
-    #[arg(long, value_name = "SHARE", value_parser = number::<f32>)]
+    #[arg(long, value_name = "SHARE", value_parser = number)]
     clouds: Option<f32>,
     /// The clouds' drift, in metres a second
     #[arg(long, value_name = "X,Z", value_parser = pair, hide_short_help = true)]
@@ -29,13 +29,13 @@ pub struct SkyOptions {
     #[arg(long, value_name = "R,G,B", value_parser = vector, hide_short_help = true)]
     air: Option<Vec3>,
     /// How much larger than life the sun and moon are
-    #[arg(long, value_name = "FACTOR", value_parser = number::<f32>, hide_short_help = true)]
+    #[arg(long, value_name = "FACTOR", value_parser = number, hide_short_help = true)]
     disc_scale: Option<f32>,
     /// The stars' brightness
-    #[arg(long, value_name = "FACTOR", value_parser = number::<f32>, hide_short_help = true)]
+    #[arg(long, value_name = "FACTOR", value_parser = number, hide_short_help = true)]
     stars: Option<f32>,
     /// The least ambient light, as a share of noon's
-    #[arg(long, value_name = "SHARE", value_parser = number::<f32>, hide_short_help = true)]
+    #[arg(long, value_name = "SHARE", value_parser = number, hide_short_help = true)]
     night_floor: Option<f32>,
 }
 

@@ -3,13 +3,14 @@
 use anyhow::{Result, ensure};
 use bevy_lamplighter::{
     jiff::civil::{Date, Time},
+    panel::typed,
     prelude::*,
 };
 use clap::Args;
 
 use super::{
     Entry, degrees, entry, set,
-    values::{When, date, hour, number, on_off, time, utc_offset},
+    values::{When, number, on_off, time},
 };
 
 // What `almanac` takes too.
@@ -20,17 +21,17 @@ pub struct MomentOptions {
     #[arg(long, value_parser = time)]
     time: Option<When>,
     /// YYYY-MM-DD [default: 2026-03-30]
-    #[arg(long, value_parser = date)]
+    #[arg(long, value_parser = typed::date)]
     date: Option<Date>,
     /// Degrees north [default: 45]
-    #[arg(long, value_name = "DEGREES", value_parser = number::<f64>)]
+    #[arg(long, value_name = "DEGREES", value_parser = typed::latitude)]
     latitude: Option<f64>,
     /// Degrees east [default: 0]
-    #[arg(long, value_name = "DEGREES", value_parser = number::<f64>)]
+    #[arg(long, value_name = "DEGREES", value_parser = typed::longitude)]
     longitude: Option<f64>,
     /// Hours ahead of UTC [default: from the longitude]
-    #[arg(long, value_name = "HOURS", value_parser = utc_offset)]
-    utc_offset: Option<f32>,
+    #[arg(long, value_name = "HOURS", value_parser = typed::utc_offset)]
+    utc_offset: Option<f64>,
 }
 
 #[derive(Args, Default)]
@@ -39,31 +40,31 @@ pub struct TimeOptions {
     #[command(flatten)]
     moment: MomentOptions,
     /// Seconds that 24 hours take [default: 240]
-    #[arg(long, value_name = "SECONDS", value_parser = number::<f64>)]
+    #[arg(long, value_name = "SECONDS", value_parser = typed::number)]
     day_length: Option<f64>,
     /// Multiplies the pace; below zero, time runs backwards
-    #[arg(long, value_name = "FACTOR", value_parser = number::<f64>, hide_short_help = true)]
+    #[arg(long, value_name = "FACTOR", value_parser = typed::number, hide_short_help = true)]
     speed: Option<f64>,
     /// Whether the day is held still
     #[arg(long, value_name = "on|off", value_parser = on_off)]
     paused: Option<bool>,
     /// Turns north from -Z, counter-clockwise
-    #[arg(long, value_name = "DEGREES", value_parser = number::<f32>, hide_short_help = true)]
+    #[arg(long, value_name = "DEGREES", value_parser = number, hide_short_help = true)]
     north: Option<f32>,
     /// An art-directed sky in place of astronomy. The next four options turn it on
     #[arg(long, value_name = "on|off", value_parser = on_off, hide_short_help = true)]
     staged: Option<bool>,
     /// The staged sunrise
-    #[arg(long, value_name = "TIME", value_parser = hour, hide_short_help = true)]
-    sunrise: Option<f32>,
+    #[arg(long, value_name = "TIME", value_parser = typed::hour, hide_short_help = true)]
+    sunrise: Option<f64>,
     /// The staged sunset
-    #[arg(long, value_name = "TIME", value_parser = hour, hide_short_help = true)]
-    sunset: Option<f32>,
+    #[arg(long, value_name = "TIME", value_parser = typed::hour, hide_short_help = true)]
+    sunset: Option<f64>,
     /// The staged sun's greatest height
-    #[arg(long, value_name = "DEGREES", value_parser = number::<f32>, hide_short_help = true)]
+    #[arg(long, value_name = "DEGREES", value_parser = number, hide_short_help = true)]
     noon_elevation: Option<f32>,
     /// The staged moon's age: 0 is new, 0.5 full
-    #[arg(long, value_name = "SHARE", value_parser = number::<f32>, hide_short_help = true)]
+    #[arg(long, value_name = "SHARE", value_parser = number, hide_short_help = true)]
     moon_phase: Option<f32>,
 }
 
@@ -76,7 +77,7 @@ impl MomentOptions {
         set(&mut site.latitude, self.latitude);
         set(&mut site.longitude, self.longitude);
         let zone = self.longitude.map(|longitude| Site::new(0.0, longitude).utc_offset);
-        set(&mut site.utc_offset, self.utc_offset.or(zone));
+        set(&mut site.utc_offset, self.utc_offset.map(|hours| hours as f32).or(zone));
         site.validate()?;
 
         if let Some(date) = self.date {
@@ -110,11 +111,12 @@ impl TimeOptions {
 
         let mut sky = site.staged.unwrap_or_default();
         let noon = self.noon_elevation.map(f32::to_radians);
-        set(&mut sky.sunrise, self.sunrise);
-        set(&mut sky.sunset, self.sunset);
+        let [sunrise, sunset] = [self.sunrise, self.sunset].map(|it| it.map(|hour| hour as f32));
+        set(&mut sky.sunrise, sunrise);
+        set(&mut sky.sunset, sunset);
         set(&mut sky.noon_elevation, noon);
         set(&mut sky.moon_phase, self.moon_phase);
-        let implied = self.sunrise.or(self.sunset).or(noon).or(self.moon_phase).is_some();
+        let implied = sunrise.or(sunset).or(noon).or(self.moon_phase).is_some();
         site.staged = self.staged.unwrap_or(implied || site.staged.is_some()).then_some(sky);
         Ok(site.validate()?)
     }

@@ -2,22 +2,17 @@
 
 use bevy::prelude::*;
 use bevy_lamplighter::{
-    jiff::{
-        SignedDuration, Timestamp,
-        civil::{Date, DateTime},
+    jiff::{SignedDuration, Timestamp, civil::DateTime},
+    panel::{
+        time_of_day,
+        typed::{self, Parsed},
     },
-    panel::time_of_day,
     prelude::*,
 };
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
-type Parsed<T> = Result<T, String>;
-
-pub fn number<T: TryFrom<f32> + std::str::FromStr + Into<f64> + Copy>(text: &str) -> Parsed<T> {
-    let number = text.trim().trim_end_matches('°').replace('−', "-").parse().ok();
-    number
-        .filter(|&number: &T| number.into().is_finite())
-        .ok_or("expected a finite number, such as 1.5".into())
+pub fn number(text: &str) -> Parsed<f32> {
+    typed::number(text).map(|number| number as f32)
 }
 
 /// A number in a closed range.
@@ -28,13 +23,10 @@ pub fn within(least: f32, most: f32) -> impl Fn(&str) -> Parsed<f32> + Clone {
     }
 }
 
-/// A whole number, which may have separators between its thousands, or be written as `5.0`.
+/// A whole number in a closed range.
 pub fn count(least: u64, most: u64) -> impl Fn(&str) -> Parsed<u64> + Clone {
     move |text| {
-        let groups: Vec<_> = text.trim().trim_end_matches(".0").split([',', '_', ' ']).collect();
-        let number =
-            groups.concat().parse().ok().filter(|_| groups[1..].iter().all(|it| it.len() == 3));
-        let number = number.filter(|number| (least..=most).contains(number));
+        let number = typed::count(text).ok().filter(|number| (least..=most).contains(number));
         number.ok_or(format!("expected a whole number from {least} to {most}"))
     }
 }
@@ -86,13 +78,9 @@ pub fn aspect(text: &str) -> Parsed<Aspect> {
     if text.trim().eq_ignore_ascii_case("window") {
         return Ok(Aspect::Window);
     }
-    let (width, height) = text.split_once([':', '/', 'x', 'X']).unwrap_or((text, "1"));
-    let sides = number::<f32>(width)
-        .ok()
-        .zip(number::<f32>(height).ok())
-        .filter(|&(_, height)| height > 0.0);
-    let ratio = sides.map(|(width, height)| Aspect::Stretch(width / height));
-    ratio.ok_or("expected a ratio such as 1.5 or 16:9, or window".into())
+    typed::ratio(text)
+        .map(|ratio| Aspect::Stretch(ratio as f32))
+        .map_err(|expected| expected + ", or window")
 }
 
 #[cfg(feature = "app")]
@@ -101,30 +89,6 @@ pub fn size(text: &str) -> Parsed<UVec2> {
     let side = |text| count(1, MOST_PIXELS.into())(text).ok().map(|side| side as u32);
     let size = text.split_once(['x', 'X', '×']).and_then(|(w, h)| Some(uvec2(side(w)?, side(h)?)));
     size.ok_or(format!("expected WIDTHxHEIGHT, each from 1 to {MOST_PIXELS}"))
-}
-
-pub fn date(text: &str) -> Parsed<Date> {
-    let date = Date::strptime("%Y-%m-%d", text.trim().replace('/', "-"));
-    let year_first = text.trim().find(['-', '/']) == Some(4);
-    match date {
-        Ok(date) if year_first => Ok(date),
-        Err(error) if year_first => {
-            Err(format!("expected a date that exists, as YYYY-MM-DD ({error})"))
-        }
-        _ => Err("expected a date in the years 0001 to 2999, as YYYY-MM-DD".into()),
-    }
-}
-
-/// Hours such as `2`, `-3.5`, `+05:30` or `UTC+2`.
-pub fn utc_offset(text: &str) -> Parsed<f32> {
-    let text = text.trim().to_lowercase();
-    let text = text.trim_start_matches("utc").trim_start_matches("gmt").trim_start_matches('z');
-    let (hours, minutes) =
-        text.split_once(':').unwrap_or((if text.is_empty() { "0" } else { text }, "0"));
-    let parts = number::<f32>(hours).ok().zip(within(0.0, 59.0)(minutes).ok());
-    parts
-        .map(|(hours, minutes)| hours + (minutes / 60.0).copysign(hours))
-        .ok_or("expected hours, such as 2, -3.5 or +05:30".into())
 }
 
 /// What `--time` may be.
@@ -139,18 +103,14 @@ pub enum When {
 
 pub fn time(text: &str) -> Parsed<When> {
     let text = text.trim();
-    let moment = text.parse().map(When::Moment).ok();
+    // An address turns the plus of an offset into a space.
+    let moment = text.parse().or_else(|_| text.replace(' ', "+").parse()).map(When::Moment).ok();
     // A bare date would pass for its midnight.
     let local = || text.parse().map(When::Local).ok().filter(|_| text.contains(':'));
     let when = moment.or_else(local).or_else(|| time_of_day(text).map(When::TimeOfDay));
     when.ok_or(
         "expected a time such as 18:30 or 7pm, or a moment such as 2026-06-21T18:30:00Z".into(),
     )
-}
-
-pub fn hour(text: &str) -> Parsed<f32> {
-    let hour = time_of_day(text).map(|time| time.as_secs_f32() / 3600.0);
-    hour.ok_or("expected a time such as 6:00 or 8pm".into())
 }
 
 #[cfg(test)]
@@ -194,9 +154,19 @@ mod tests {
         assert_eq!(size("1920X1080"), Ok(uvec2(1920, 1080)));
         assert_eq!(count(0, 1 << 20)("10,000"), Ok(10_000));
         assert!(count(0, 100)("1,5").is_err());
-        assert_eq!(utc_offset("UTC-00:30"), Ok(-0.5));
+        assert_eq!(typed::utc_offset("UTC-00:30"), Ok(-0.5));
+        assert_eq!(["+0530", "5:30", "5.5"].map(typed::utc_offset), [Ok(5.5), Ok(5.5), Ok(5.5)]);
+        assert!(typed::utc_offset("5.30").unwrap_err().contains("5:30"));
+        assert_eq!(
+            ["59.3N", "33.9° s", "-12"].map(typed::latitude),
+            [Ok(59.3), Ok(-33.9), Ok(-12.0)]
+        );
+        assert!(typed::latitude("-5S").is_err() && typed::latitude("5W").is_err());
+        assert_eq!(["100k", "1.5M"].map(typed::count), [Ok(100_000), Ok(1_500_000)]);
+        assert_eq!(["1,5", "0,125", "45°"].map(number), [Ok(1.5), Ok(0.125), Ok(45.0)]);
+        assert!(number("1,500").unwrap_err().contains("1.5 or 1500"));
         assert_eq!(named("Heat Map"), Ok(Shading::HeatMap));
-        assert_eq!(date("2026/3/7"), Ok(Date::constant(2026, 3, 7)));
-        assert!(date("01/02/2024").is_err() && date("2026-02-30").is_err());
+        assert_eq!(typed::date("2026/3/7").unwrap().to_string(), "2026-03-07");
+        assert!(typed::date("01/02/2024").is_err() && typed::date("2026-02-30").is_err());
     }
 }

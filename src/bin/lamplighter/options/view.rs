@@ -27,6 +27,7 @@ impl View {
             let text = files::read_text(path)?;
             SettingsFile::parse(&text, path).with_context(|| path.display().to_string())
         });
-        Setup::new(file.transpose()?.as_ref(), &self.options)
+        let setup = Setup::new(file.transpose()?.as_ref(), &self.options)?;
+        self.options.check_use(&setup).map(|()| setup)
     }
 }

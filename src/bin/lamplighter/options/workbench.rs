@@ -16,7 +16,7 @@ use crate::{
     setup::Setup,
 };
 
-#[derive(Args, Default)]
+#[derive(Args, Default, PartialEq)]
 #[command(next_help_heading = "Workbench")]
 pub struct WorkbenchOptions {
     /// 1: no matrices; 2 and 2b: look-at alone; 3: perspective; 4: the turntable

@@ -27,14 +27,18 @@ pub struct Canvas {
 
 #[derive(SystemParam)]
 pub struct Canvases<'w, 's> {
-    canvases: Query<'w, 's, &'static mut Canvas>,
+    canvases: Query<'w, 's, (&'static mut Canvas, &'static Camera)>,
     pub resolution: ResMut<'w, Resolution>,
 }
 
 impl Canvases<'_, '_> {
+    pub fn size(&self, camera: Entity) -> Vec2 {
+        self.canvases.get(camera).map_or(Vec2::ONE, |it| it.0.size)
+    }
+
     pub fn show(&mut self, ui: &mut egui::Ui, camera: Entity, rect: egui::Rect) -> egui::Response {
         let response = ui.allocate_rect(rect, egui::Sense::drag());
-        if let Ok(mut canvas) = self.canvases.get_mut(camera) {
+        if let Ok((mut canvas, camera)) = self.canvases.get_mut(camera) {
             canvas.size = vec2(rect.width(), rect.height());
             canvas.pixels =
                 (canvas.size * ui.pixels_per_point() * self.resolution.0).round().as_uvec2();
@@ -43,11 +47,22 @@ impl Canvases<'_, '_> {
                 response.is_pointer_button_down_on() || (response.hovered() && is_free);
             if let Some(texture) = canvas.texture {
                 let whole = egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0));
-                ui.painter().image(texture, rect, whole, egui::Color32::WHITE);
+                // Dimming the bars shows where a letterboxed frame ends, whatever is behind it.
+                ui.painter().image(texture, rect, whole, egui::Color32::from_gray(120));
+                let frame = frame_of(camera).unwrap_or(whole);
+                let [min, max] = [frame.min, frame.max].map(|it| rect.lerp_inside(it.to_vec2()));
+                ui.painter().image(texture, [min, max].into(), frame, egui::Color32::WHITE);
             }
         }
         response
     }
+}
+
+/// The part of a camera's image that is not bars, from 0 to 1.
+fn frame_of(camera: &Camera) -> Option<egui::Rect> {
+    let (frame, size) =
+        (camera.physical_viewport_rect()?.as_rect(), camera.physical_target_size()?);
+    Some([frame.min, frame.max].map(|it| (it / size.as_vec2()).to_array().into()).into())
 }
 
 fn resize(

@@ -11,7 +11,7 @@ use crate::{
     options::{Options, SettingsFile},
     platform,
     scene::{
-        Choice, Scene,
+        Choice,
         workbench::{Subject, Texture, Workbench},
     },
     setup::Setup,
@@ -37,9 +37,7 @@ fn try_open(world: &mut World, path: &Path) -> Result<()> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     if ["png", "jpg", "jpeg"].iter().any(|picture| extension == *picture) {
         let texture = Texture::read(path)?;
-        if world.resource::<Scene>().choice != Choice::Workbench {
-            switch_to(world, Choice::Workbench);
-        }
+        switch_to(world, Choice::Workbench);
         world.insert_resource(texture);
         world.resource_mut::<Workbench>().model.subject = Subject::TexturedCube;
     } else if let Ok(model @ Choice::Model(_)) = path.to_string_lossy().parse() {

@@ -9,6 +9,8 @@ use bevy_lamplighter::{
 
 use crate::{scene::workbench::Exhibit, stage::MainCamera};
 
+const WIDTH: f32 = 350.0;
+
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Convention {
     #[default]
@@ -35,7 +37,7 @@ pub struct Matrices<'w, 's> {
 struct Journey {
     spaces: [(&'static str, Vec4); 4],
     ndc: Vec3,
-    /// From the top left of the picture.
+    /// In the window's pixels, from the top left of the picture.
     pixel: Vec2,
 }
 
@@ -60,14 +62,15 @@ impl Matrices<'_, '_> {
             .on_hover_text("The matrices, and where a vertex lands");
     }
 
-    pub fn show(&mut self, ui: &egui::Ui, picture: egui::Rect) {
+    /// Beside the picture. Returns where the vertex is in that, from 0 to 1.
+    pub fn show(&mut self, ui: &mut egui::Ui, picture_size: Vec2) -> Option<Vec2> {
         let ((camera, lens, viewpoint), State { is_open, convention, vertex }) =
             (*self.camera, &mut *self.state);
-        let (Some(viewport), Some(target), Ok(eye)) =
-            (camera.physical_viewport_rect(), camera.physical_target_size(), viewpoint.transform())
-        else {
-            return;
-        };
+        let viewport = camera.physical_viewport_rect().filter(|_| *is_open)?.as_rect();
+        // The picture may have fewer pixels than the window shows it in.
+        let size = picture_size * ui.pixels_per_point();
+        let (scale, eye) =
+            (size / camera.physical_target_size()?.as_vec2(), viewpoint.transform().ok()?);
         // Other scenes have no one model, so there the point looked at is followed.
         let exhibit = self.exhibit.single().ok();
         let positions = exhibit.and_then(|(mesh, _)| {
@@ -75,67 +78,59 @@ impl Matrices<'_, '_> {
         });
         let at = [viewpoint.at.to_array()];
         let positions = positions.unwrap_or(&at);
-        let aspect = viewport.width() as f32 / viewport.height() as f32;
+        let aspect = viewport.width() / viewport.height();
 
-        let window = egui::Window::new("Matrices").open(is_open).resizable(false);
-        window.pivot(egui::Align2::RIGHT_TOP).default_pos(ui.max_rect().right_top()).show(
-            ui.ctx(),
-            |panel| {
-                panel.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-                let conventions = [("OpenGL", Convention::OpenGl), ("Bevy", Convention::Bevy)];
-                choice(
-                    panel,
-                    convention,
-                    &conventions,
-                    "OpenGL's depth runs from -1 at near to 1 at far. Bevy's runs from 1 to 0",
+        let beside = egui::Panel::right("matrices")
+            .resizable(false)
+            .exact_size(WIDTH.min(0.8 * ui.available_width()));
+        let contents = |panel: &mut egui::Ui| {
+            panel.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            let conventions = [("OpenGL", Convention::OpenGl), ("Bevy", Convention::Bevy)];
+            choice(
+                panel,
+                convention,
+                &conventions,
+                "OpenGL's depth runs from -1 at near to 1 at far. Bevy's runs from 1 to 0",
+            );
+            let model = exhibit.map_or(Mat4::IDENTITY, |(_, transform)| transform.to_matrix());
+            let view = eye.to_matrix().inverse();
+            let projection = match convention {
+                Convention::OpenGl => lens.opengl_matrix(aspect),
+                Convention::Bevy => lens.bevy_matrix(aspect),
+            };
+            let combined = projection * view * model;
+            for (name, matrix) in [
+                ("model", model),
+                ("view", view),
+                ("projection", projection),
+                ("projection · view · model", combined),
+            ] {
+                panel.weak(name);
+                panel.monospace(
+                    [0, 1, 2, 3].map(|row| numbers(&matrix.row(row).to_array())).join("\n"),
                 );
-                let model = exhibit.map_or(Mat4::IDENTITY, |(_, transform)| transform.to_matrix());
-                let view = eye.to_matrix().inverse();
-                let projection = match convention {
-                    Convention::OpenGl => lens.opengl_matrix(aspect),
-                    Convention::Bevy => lens.bevy_matrix(aspect),
-                };
-                let combined = projection * view * model;
-                for (name, matrix) in [
-                    ("model", model),
-                    ("view", view),
-                    ("projection", projection),
-                    ("projection · view · model", combined),
-                ] {
-                    panel.weak(name);
-                    panel.monospace(
-                        [0, 1, 2, 3].map(|row| numbers(&matrix.row(row).to_array())).join("\n"),
-                    );
-                }
+            }
 
-                panel.separator();
-                *vertex = (*vertex).min(positions.len() - 1);
-                panel
-                    .add(slider(vertex, 0..=positions.len() - 1, "vertex"))
-                    .on_hover_text("It is ringed in the picture");
-                let journey = Journey::new(
-                    positions[*vertex].into(),
-                    [model, view, projection],
-                    viewport.as_rect(),
-                );
-                let mut rows = journey
-                    .spaces
-                    .map(|(name, at)| format!("{name:6}{}", numbers(&at.to_array())))
-                    .to_vec();
-                rows.push(format!("NDC   {}", numbers(&journey.ndc.to_array())));
-                rows.push(format!("pixel {}", numbers(&journey.pixel.to_array())));
-                panel.monospace(rows.join("\n"));
-                if journey.spaces[3].1.w > 0.0 {
-                    let share = journey.pixel / target.as_vec2();
-                    let centre = picture.lerp_inside(egui::vec2(share.x, share.y));
-                    ui.painter_at(picture).circle_stroke(
-                        centre,
-                        7.0,
-                        (2.0, egui::Color32::from_rgb(255, 120, 0)),
-                    );
-                }
-            },
-        );
+            panel.separator();
+            *vertex = (*vertex).min(positions.len() - 1);
+            panel
+                .add(slider(vertex, 0..=positions.len() - 1, "vertex"))
+                .on_hover_text("It is ringed in the picture");
+            let journey = Journey::new(
+                positions[*vertex].into(),
+                [model, view, projection],
+                Rect { min: viewport.min * scale, max: viewport.max * scale },
+            );
+            let mut rows = journey
+                .spaces
+                .map(|(name, at)| format!("{name:6}{}", numbers(&at.to_array())))
+                .to_vec();
+            rows.push(format!("NDC   {}", numbers(&journey.ndc.to_array())));
+            rows.push(format!("pixel {}", numbers(&journey.pixel.to_array())));
+            panel.monospace(rows.join("\n"));
+            (journey.spaces[3].1.w > 0.0).then(|| journey.pixel / size)
+        };
+        beside.show(ui, |ui| egui::ScrollArea::both().show(ui, contents).inner).inner
     }
 }
 

@@ -3,6 +3,7 @@
 mod canvas;
 #[cfg(feature = "app")]
 mod dropped;
+mod history;
 mod matrices;
 mod observer;
 mod orbit;
@@ -27,10 +28,6 @@ use crate::{
     stage::{self, Resolution},
 };
 
-/// The setup that the app was started with, to which "reset" returns.
-#[derive(Resource)]
-struct Initial(Setup);
-
 pub fn run<M>(setup: Setup, more: impl Plugins<M>) -> AppExit {
     let window = Window {
         title: "lamplighter".into(),
@@ -51,14 +48,16 @@ pub fn run<M>(setup: Setup, more: impl Plugins<M>) -> AppExit {
             .set(assets),
     )
     .add_plugins((LamplighterPlugins, LampDiagnosticsPlugin, EguiPlugin::default(), stage::plugin))
-    .add_plugins((canvas::plugin, orbit::plugin, observer::plugin))
-    .add_systems(Startup, suit_the_adapter)
+    .add_plugins((canvas::plugin, orbit::plugin, observer::plugin, history::plugin))
+    .add_systems(Startup, suit_the_adapter.with_input((setup.quality, setup.resolution)))
     .add_systems(EguiPrimaryContextPass, sidebar::show);
     #[cfg(feature = "app")]
     app.add_plugins(dropped::plugin);
     app.add_plugins(more);
 
     let world = app.world_mut();
+    // Bevy would cut a frame of over a quarter second short, and the day would then run slow.
+    world.resource_mut::<Time<Virtual>>().set_max_delta(std::time::Duration::from_secs(5));
     world.resource_mut::<EguiGlobalSettings>().auto_create_primary_context = false;
     world.spawn((
         Camera2d,
@@ -67,22 +66,21 @@ pub fn run<M>(setup: Setup, more: impl Plugins<M>) -> AppExit {
         RenderLayers::none(),
         PrimaryEguiContext,
     ));
-    setup.clone().install(world);
-    world.insert_resource(Initial(setup));
+    setup.install(world);
     app.run()
 }
 
 /// A software renderer gets fewer and cheaper pixels, so that orbiting stays usable.
 fn suit_the_adapter(
+    InMut(asked): InMut<(Option<Quality>, Option<f32>)>,
     adapter: Res<RenderAdapterInfo>,
     mut quality: ResMut<Quality>,
     mut resolution: ResMut<Resolution>,
-    initial: Res<Initial>,
     mut shadows: ResMut<LampShadows>,
 ) {
     if adapter.device_type == wgpu_types::DeviceType::Cpu {
-        *quality = initial.0.quality.unwrap_or(Quality::Low);
-        resolution.0 = initial.0.resolution.unwrap_or(0.5);
+        *quality = asked.0.unwrap_or(Quality::Low);
+        resolution.0 = asked.1.unwrap_or(0.5);
         // Its frames are long, so a longer budget is no more felt, and shadows come sooner.
         shadows.frame_budget *= 6;
     }

@@ -19,7 +19,7 @@ pub struct Saving<'w, 's> {
     camera: Single<
         'w,
         's,
-        (&'static Lens, &'static Viewpoint, &'static RenderTarget),
+        (&'static Lens, &'static Viewpoint, &'static RenderTarget, &'static Camera),
         With<MainCamera>,
     >,
     path: Local<'s, Option<String>>,
@@ -27,11 +27,14 @@ pub struct Saving<'w, 's> {
 
 impl Saving<'_, '_> {
     pub fn show(&mut self, ui: &mut egui::Ui) {
-        let (lens, viewpoint, target) = *self.camera;
+        let (lens, viewpoint, target, camera) = *self.camera;
         let text = self.path.get_or_insert_with(|| "lamplighter.toml".into());
         ui.text_edit_singleline(text)
             .on_hover_text("Settings to save or load, or a texture or a model to load");
-        let path = PathBuf::from(text.trim());
+        let mut path = PathBuf::from(text.trim());
+        if path.extension().is_none() {
+            path.set_extension("toml");
+        }
         ui.horizontal(|ui| {
             if ui.button("save").on_hover_text("Saves every setting as TOML").clicked() {
                 let path = path.clone();
@@ -48,15 +51,24 @@ impl Saving<'_, '_> {
                 .clicked()
             {
                 let context = ui.ctx().clone();
-                self.commands
-                    .queue(move |world: &mut World| context.copy_text(link(&Setup::gather(world))));
+                self.commands.queue(move |world: &mut World| {
+                    context.copy_text(link(&Setup::gather(world)));
+                    world.insert_resource(Notice(Ok(
+                        "The link is copied, and is in the address bar".into(),
+                    )));
+                });
             }
             if ui
                 .button("screenshot")
                 .on_hover_text("Saves the picture, without the panel")
                 .clicked()
             {
-                self.commands.spawn(Screenshot(target.clone())).observe(save_screenshot);
+                let frame = camera.physical_viewport_rect().unwrap_or_default();
+                self.commands.spawn(Screenshot(target.clone())).observe(
+                    move |shot: On<ScreenshotCaptured>, mut commands: Commands| {
+                        commands.insert_resource(Notice(save_screenshot(&shot.image, frame)))
+                    },
+                );
             }
         });
         let code = as_rust(lens, viewpoint);
@@ -85,14 +97,14 @@ fn save(world: &mut World, path: PathBuf) {
     world.insert_resource(Notice(result));
 }
 
-fn save_screenshot(shot: On<ScreenshotCaptured>, mut commands: Commands) {
+/// Without the bars around `frame`.
+fn save_screenshot(shot: &Image, frame: URect) -> anyhow::Result<String> {
     let path =
         PathBuf::from(Timestamp::now().strftime("lamplighter-%Y%m%d-%H%M%S%.3f.png").to_string());
-    let saved = shot.image.clone().try_into_dynamic().map_err(anyhow::Error::from);
-    let saved = saved.and_then(|picture| picture::write(&path, &picture.into_rgb8()));
-    let UVec2 { x, y } = shot.image.size();
-    let done = |()| format!("Saved {}, {x}x{y} as the resolution is set", path.display());
-    commands.insert_resource(Notice(saved.map(done)));
+    let (whole, UVec2 { x, y }) = (shot.clone().try_into_dynamic()?.into_rgb8(), frame.size());
+    let cropped = image::imageops::crop_imm(&whole, frame.min.x, frame.min.y, x, y);
+    picture::write(&path, &cropped.to_image())?;
+    Ok(format!("Saved {}, {x}x{y} as the resolution is set", path.display()))
 }
 
 fn as_rust(lens: &Lens, viewpoint: &Viewpoint) -> String {

@@ -3,7 +3,7 @@
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_egui::egui;
 use bevy_lamplighter::{
-    panel::{choice, slider, vector},
+    panel::{choice, refuse, slider, vector},
     prelude::*,
 };
 
@@ -89,7 +89,8 @@ fn shape(ui: &mut egui::Ui, model: &mut Model, paint: &mut Paint) {
         use Polyhedron::*;
         let subdivisions =
             slider(&mut model.subdivisions, 0..=Shape::MAX_SUBDIVISIONS, "subdivisions");
-        ui.add(subdivisions).on_hover_text("Each splits every triangle into four");
+        ui.add(subdivisions.limits(0..=Shape::MAX_SUBDIVISIONS))
+            .on_hover_text("Each splits every triangle into four");
         let bases = [
             ("icosahedron", Icosahedron),
             ("octahedron", Octahedron),
@@ -114,13 +115,17 @@ fn shape(ui: &mut egui::Ui, model: &mut Model, paint: &mut Paint) {
             "What lies beyond the texture's edge. Raise the UV scale to see it",
         );
         let scale = slider(&mut paint.uv_scale, 0.05..=16.0, "UV scale").logarithmic(true);
-        ui.add(scale).on_hover_text(
+        ui.add(scale.limits(0.01..=100.0)).on_hover_text(
             "Multiplies the texture coordinates. Drop a PNG or JPEG to change the texture",
         );
     }
     ui.horizontal_wrapped(|ui| {
-        ui.checkbox(&mut model.indexed, "indexed")
-            .on_hover_text("Shared vertices, or one for each corner");
+        let (can_share, mut never) = (model.subject != Sphere || !model.flat, false);
+        let indexed =
+            egui::Checkbox::new(if can_share { &mut model.indexed } else { &mut never }, "indexed");
+        ui.add_enabled(can_share, indexed)
+            .on_hover_text("Shared vertices, or one for each corner")
+            .on_disabled_hover_text("Flat faces cannot share vertices");
         ui.checkbox(&mut model.wireframe, "wire")
             .on_hover_text("Draws the edges. Cull both sides to see only those");
         ui.checkbox(&mut model.normals, "normals").on_hover_text("Draws each vertex's normal");
@@ -182,11 +187,14 @@ fn transform(ui: &mut egui::Ui, pose: &mut Pose) {
             "The axis to spin about",
         );
     });
-    ui.add(slider(&mut pose.spin_speed, -720.0..=720.0, "speed").suffix("°/s"))
-        .on_hover_text("Of the spin");
+    ui.add(
+        slider(&mut pose.spin_speed, -720.0..=720.0, "speed").suffix("°/s").limits(-720.0..=720.0),
+    )
+    .on_hover_text("Of the spin");
     ui.checkbox(&mut pose.animate, "slide, grow and turn")
         .on_hover_text("All three at once. Try it on the triangle");
     if !pose.is_sane() {
         *pose = before;
+        refuse(ui, "expected a number within 1e6 of zero");
     }
 }

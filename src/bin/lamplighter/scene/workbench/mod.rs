@@ -18,7 +18,7 @@ use super::{InScene, Rebuild};
 pub fn plugin(app: &mut App) {
     app.init_resource::<Workbench>().init_resource::<Texture>().add_systems(
         Update,
-        (model::rebuild, paint::repaint, pose::advance, pose::place)
+        (model::rebuild, model::match_lines, paint::repaint, pose::advance, pose::place)
             .chain()
             .after(Rebuild)
             .run_if(any_with_component::<Exhibit>),
@@ -54,9 +54,12 @@ pub fn spawn(world: &mut World) {
             .id()
     });
     let lines = [Color::BLACK, Color::srgb(0.1, 0.25, 0.9)].map(|color| {
-        let material = MeshMaterial3d::<LampMaterial>(
-            world.add_asset(LampMaterial { unlit: true, ..color.into() }),
-        );
+        // Blending has them drawn after the faces.
+        let material = MeshMaterial3d::<LampMaterial>(world.add_asset(LampMaterial {
+            unlit: true,
+            alpha_mode: AlphaMode::Blend,
+            ..color.into()
+        }));
         // A little outside the faces, which would otherwise hide half of each line.
         world
             .spawn((

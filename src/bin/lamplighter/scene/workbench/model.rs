@@ -2,6 +2,7 @@
 
 use bevy::{
     asset::RenderAssetUsages,
+    camera::primitives::MeshAabb,
     mesh::{Indices, PrimitiveTopology},
     prelude::*,
 };
@@ -134,6 +135,25 @@ pub(super) fn rebuild(
             None => commands.entity(entity).insert(Visibility::Hidden),
         };
     }
-    commands.entity(entity).insert(Mesh3d(meshes.add(mesh)));
+    // Bevy finds no bounds for a mesh that is never culled, and the panel asks for them.
+    commands
+        .entity(entity)
+        .insert((mesh.compute_aabb().unwrap_or_default(), Mesh3d(meshes.add(mesh))));
     Ok(())
+}
+
+/// With no depth test, the far side's lines show too.
+pub(super) fn match_lines(
+    exhibit: Single<&Exhibit>,
+    bench: Res<Workbench>,
+    lines: Query<&MeshMaterial3d<LampMaterial>>,
+    mut materials: ResMut<Assets<LampMaterial>>,
+) {
+    for line in lines.iter_many(exhibit.lines) {
+        if materials.get(line).is_some_and(|it| it.depth_test != bench.paint.depth_test)
+            && let Some(mut material) = materials.get_mut(line)
+        {
+            material.depth_test = bench.paint.depth_test;
+        }
+    }
 }
