@@ -14,7 +14,15 @@ function fail(text) {
   tell(text);
 }
 
+/** The hidden input by which bevy_egui brings up a phone's keyboard. It listens only on these devices. */
+const keyboard = () => /Android|iPhone|iPad|iPod/.test(navigator.userAgent) && document.getElementById("egui_text_agent");
+
+function press(key) {
+  for (const type of ["keydown", "keyup"]) canvas.dispatchEvent(new KeyboardEvent(type, { key, code: key }));
+}
+
 let frames = 0;
+let focus = { isTyping: false, isLast: false };
 globalThis.lamplighterPage = {
   tell,
   query: () => [...new URLSearchParams(location.search)].flat(),
@@ -28,6 +36,14 @@ globalThis.lamplighterPage = {
     const href = URL.createObjectURL(new Blob([bytes.slice()]));
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  },
+  focused(isTyping, isLast) {
+    // Left to itself, it would show only at the next tap.
+    if (isTyping !== focus.isTyping && keyboard()) {
+      keyboard().hidden = !isTyping;
+      (isTyping ? keyboard() : canvas).focus();
+    }
+    focus = { isTyping, isLast };
   },
   drawn(settled) {
     loading.hidden = true;
@@ -64,7 +80,10 @@ addEventListener(
   "keydown",
   (event) => {
     if (event.key === "Escape") message.hidden = true;
-    if (isBrowsers(event)) event.stopPropagation();
+    if (event.key === "Enter" && event.target === keyboard()) press("Enter");
+    const leaves = event.key === "Tab" && !event.shiftKey && focus.isLast;
+    if (leaves) press("Escape");
+    if (leaves || isBrowsers(event)) event.stopPropagation();
   },
   { capture: true },
 );

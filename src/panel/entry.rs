@@ -52,7 +52,8 @@ pub(super) fn entry(
     let hover = ui.interact(response.rect, id.with("hover"), egui::Sense::hover());
     // It applies at the press, so that the button which is then released has the last word.
     let is_left = ui.input(|input| input.pointer.any_pressed()) && !response.contains_pointer();
-    if response.has_focus() && !is_left {
+    // The window's own focus does not count: a phone's keyboard takes it.
+    if ui.memory(|memory| memory.has_focus(id)) && !is_left {
         draft.is_steady &= draft.first == shown;
         ui.data_mut(|data| data.insert_temp(id, Draft { pass, ..draft }));
         return (hover, None);

@@ -29,8 +29,8 @@ const browser = await chromium.launch({
 after(() => browser.close().then(() => server.close()));
 
 /** Opens the site, runs `use`, and fails on any console error. */
-async function visit(query, use, prepare = () => {}) {
-  const page = await browser.newPage({ viewport: { width: PANEL + 400, height: 400 }, hasTouch: true });
+async function visit(query, use, prepare = () => {}, device = {}) {
+  const page = await browser.newPage({ viewport: { width: PANEL + 400, height: 400 }, hasTouch: true, ...device });
   page.setDefaultTimeout(240_000);
   const errors = [];
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));
@@ -201,6 +201,13 @@ test("the browser keeps its keys, and the app takes typing, the link and both do
     assert.ok(psnr(onDesktop({ settings }), onDesktop({ scene: "workbench", fovy: 45 })) > 60);
     const shot = PNG.sync.read(readFileSync(await (await download(135)).path()));
     assert.ok(shot.width === shot.height && shot.width > 100, `${shot.width}x${shot.height}`);
+
+    let tabs = 0;
+    for (; tabs < 100 && (await page.evaluate(() => document.activeElement.id === "lamplighter")); tabs++) {
+      await page.keyboard.press("Tab");
+      await frames(page, 3);
+    }
+    assert.ok(tabs > 10 && tabs < 100, `the focus left after ${tabs} tabs`);
   }));
 
 test("a script that fails to download gets a message", async () => {
@@ -214,15 +221,35 @@ test("a script that fails to download gets a message", async () => {
   }
 });
 
-test("on a phone, a button opens the controls below the picture", () =>
-  visit("scene=workbench", async (page) => {
-    await page.setViewportSize({ width: 390, height: 720 });
-    await frames(page, 5);
-    await drag(page, [40, 35], [40, 35]);
-    const half = (y) => picture(page, { x: 0, y, width: 390, height: 310 });
-    const [upper, lower] = [await half(50), await half(400)];
-    assert.ok(mean(upper) > 100 && mean(lower) < 60, `${mean(upper)} above and ${mean(lower)} below`);
-  }));
+test("on a phone, a button opens the controls below the picture, and one tap brings the keyboard", () =>
+  visit(
+    "scene=disc&paused=on&time=12:00",
+    async (page) => {
+      const device = await page.context().newCDPSession(page);
+      const tap = async (x, y) => {
+        for (const [type, touchPoints] of [["touchStart", [{ x, y }]], ["touchEnd", []]]) {
+          await frames(page, 1);
+          await device.send("Input.dispatchTouchEvent", { type, touchPoints });
+        }
+        await frames(page, 5);
+      };
+      const half = (y) => picture(page, { x: 0, y, width: 390, height: 310 });
+      const covered = await half(400);
+      await tap(40, 35);
+      assert.ok(psnr(covered, await half(400)) < 25);
+      const before = await half(50);
+      // The number beside fovy's slider.
+      await tap(219, 550);
+      assert.equal(await page.evaluate(() => document.activeElement.tagName), "INPUT");
+      await page.keyboard.insertText("20");
+      await frames(page, 3);
+      await page.keyboard.press("Enter");
+      assert.ok(psnr(before, await half(50)) < 25);
+      assert.equal(await page.evaluate(() => document.activeElement.tagName), "CANVAS");
+    },
+    () => {},
+    { viewport: { width: 390, height: 720 }, userAgent: "Mozilla/5.0 (Linux; Android 14) Mobile" },
+  ));
 
 test("without WebGL2 the page says so", () =>
   visit(

@@ -114,8 +114,11 @@ impl Undo<'_> {
             |letter: &str| is_chord && self.keys.just_pressed(Key::Character(letter.into()));
         let (mut undo, mut redo) = (pressed("z"), pressed("Z") || pressed("y"));
         if steps.len() > 1 {
+            // They have keys, so Tab does not stop at them.
             let mut button = |can, name, keys| {
-                ui.add_enabled(can, egui::Button::new(name)).on_hover_text(keys).clicked()
+                ui.add_enabled(can, egui::Button::new(name).sense(egui::Sense::CLICK))
+                    .on_hover_text(keys)
+                    .clicked()
             };
             undo |= button(*current > 0, "undo", "Ctrl+Z");
             redo |= button(*current + 1 < steps.len(), "redo", "Ctrl+Y");

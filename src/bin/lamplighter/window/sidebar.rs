@@ -138,6 +138,11 @@ pub fn show(
                 let fold = ui.button(if *is_open { "hide controls" } else { "controls" });
                 *is_open ^= fold.clicked();
                 undo.show(ui);
+                #[cfg(not(feature = "app"))]
+                crate::platform::focused(
+                    context.text_edit_focused(),
+                    ui.memory(|it| it.has_focus(fold.id)),
+                );
             });
         },
     );
