@@ -22,7 +22,7 @@ function press(key) {
 }
 
 let frames = 0;
-let focus = { isTyping: false, isLast: false };
+let focus = { isTyping: false, isFirst: true, isLast: false };
 globalThis.lamplighterPage = {
   tell,
   query: () => [...new URLSearchParams(location.search)].flat(),
@@ -37,13 +37,13 @@ globalThis.lamplighterPage = {
     Object.assign(document.createElement("a"), { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   },
-  focused(isTyping, isLast) {
+  focused(isTyping, isFirst, isLast) {
     // Left to itself, it would show only at the next tap.
     if (isTyping !== focus.isTyping && keyboard()) {
       keyboard().hidden = !isTyping;
       (isTyping ? keyboard() : canvas).focus();
     }
-    focus = { isTyping, isLast };
+    focus = { isTyping, isFirst, isLast };
   },
   drawn(settled) {
     loading.hidden = true;
@@ -81,7 +81,7 @@ addEventListener(
   (event) => {
     if (event.key === "Escape") message.hidden = true;
     if (event.key === "Enter" && event.target === keyboard()) press("Enter");
-    const leaves = event.key === "Tab" && !event.shiftKey && focus.isLast;
+    const leaves = event.key === "Tab" && (event.shiftKey ? focus.isFirst : focus.isLast);
     if (leaves) press("Escape");
     if (leaves || isBrowsers(event)) event.stopPropagation();
   },

@@ -36,6 +36,12 @@ pub(super) fn time_of_day(hour: f32) -> Micros {
     (f64::from(hour) * 3600.0).round() as Micros * SECOND
 }
 
+/// As HH:MM.
+pub(crate) fn hour_text(hour: f32) -> String {
+    let minutes = time_of_day(hour) / (60 * SECOND);
+    format!("{:02}:{:02}", minutes / 60, minutes % 60)
+}
+
 pub(crate) fn check_hour(what: &'static str, hour: f32) -> Result<(), InvalidValue> {
     require((0.0..=24.0).contains(&hour), what, hour, "from 0 to 24")
 }

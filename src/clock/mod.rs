@@ -25,6 +25,8 @@ pub use site::{Site, StagedSky};
 pub use time::{Pace, WorldClock};
 
 pub(crate) use adaptation::{ExposureScale, LampGain};
+#[cfg(feature = "panel_without_fonts")]
+pub(crate) use micros::hour_text;
 pub(crate) use micros::{check_hour, hours_since};
 
 use crate::{

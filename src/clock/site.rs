@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use bevy::prelude::*;
 
-use super::micros::{Micros, check_hour, time_of_day};
+use super::micros::{Micros, check_hour, hour_text, time_of_day};
 use crate::problem::{Checked, InvalidValue, require};
 
 /// Where the world lies. A bad value is reported once, and the last good site stays in force.
@@ -100,9 +100,7 @@ impl StagedSky {
         check_hour("sunrise", self.sunrise)?;
         check_hour("sunset", self.sunset)?;
         let apart = (0.5..=23.5).contains(&self.day_hours());
-        let minutes = (self.sunset * 60.0).round() as u32;
-        let sunset = format_args!("{:02}:{:02}", minutes / 60, minutes % 60);
-        require(apart, "sunset", sunset, "at least half an hour from sunrise")?;
+        require(apart, "sunset", hour_text(self.sunset), "at least half an hour from sunrise")?;
         let high = (10f32.to_radians()..=FRAC_PI_2).contains(&self.noon_elevation);
         let degrees = self.noon_elevation.to_degrees();
         require(high, "the noon elevation", degrees, "from 10 to 90 degrees")?;

@@ -13,11 +13,12 @@ type Placed = (&'static GlobalTransform, Option<&'static RenderLayers>);
 #[derive(SystemParam)]
 pub(super) struct Clipping<'w, 's> {
     cameras: Query<'w, 's, Placed>,
-    meshes: Query<'w, 's, (Placed, &'static Aabb, &'static InheritedVisibility), With<Mesh3d>>,
+    meshes:
+        Query<'w, 's, (Placed, Option<&'static Aabb>, &'static InheritedVisibility), With<Mesh3d>>,
 }
 
 impl Clipping<'_, '_> {
-    /// `None` as soon as one mesh is found between the planes.
+    /// `None` as soon as one mesh is found between the planes, or has no bounds and may be.
     pub fn explain(&self, camera: Entity, lens: &Lens) -> Option<String> {
         let (eye, seen) =
             self.cameras.get(camera).ok().filter(|_| lens.optics != Optics::Canonical)?;
@@ -27,6 +28,7 @@ impl Clipping<'_, '_> {
             {
                 continue;
             }
+            let bounds = bounds?;
             let centre = place.affine().transform_point3a(bounds.center);
             let depth = forward.dot(centre - eye.translation_vec3a());
             let radius = bounds.relative_radius(&forward, &place.affine().matrix3);

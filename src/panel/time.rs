@@ -4,7 +4,10 @@ use bevy_egui::egui;
 use jiff::{SignedDuration, civil::Date};
 
 use super::{Field, PanelSections, entry::row, refuse, slider, typed};
-use crate::{clock::Pace, problem::InvalidValue};
+use crate::{
+    clock::{Pace, hour_text},
+    problem::InvalidValue,
+};
 
 /// The slider stops short of 24:00, which is the next day's 00:00.
 pub(super) const LAST_HOUR: f32 = 24.0 - 1.0 / 60.0;
@@ -64,8 +67,5 @@ fn date_of(day_number: i32) -> Date {
 }
 
 pub(super) fn time_field<'a>(hour: &'a mut f32, label: &str) -> Field<'a, f32> {
-    slider(hour, 0.0..=LAST_HOUR, label).read_by(typed::hour).shown_by(|hour| {
-        let minutes = (hour * 60.0 + 1e-3) as u32;
-        format!("{:02}:{:02}", minutes / 60, minutes % 60)
-    })
+    slider(hour, 0.0..=LAST_HOUR, label).read_by(typed::hour).shown_by(|it| hour_text(it as f32))
 }

@@ -59,10 +59,9 @@ impl Page {
         };
         // A summer's evening can end after midnight, and is still that day's.
         let (noon, day) = (today + SignedDuration::from_hours(12), SignedDuration::from_hours(24));
+        let morning = site.next(Crossing::Sunrise, today).filter(|at| at.date() == today.date());
         let crossing = |crossing| {
             let is_evening = matches!(crossing, Crossing::Sunset | Crossing::Dusk);
-            let morning =
-                site.next(Crossing::Sunrise, today).filter(|at| at.date() == today.date());
             let from = if is_evening { morning.unwrap_or(noon) } else { today };
             let next = site.next(crossing, from - SignedDuration::from_micros(1));
             next.filter(|&at| at < from + day).and_then(show)

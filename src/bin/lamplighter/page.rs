@@ -14,8 +14,8 @@ extern "C" {
     pub fn download(name: &str, bytes: &[u8]);
     /// Shows a message above the picture.
     pub fn tell(message: &str);
-    /// Called each frame, with whether a field is being typed in, and whether the last control has the focus.
-    pub fn focused(is_typing: bool, is_last: bool);
+    /// Called each frame, with whether a field is being typed in, and whether the focus is at either end of the controls.
+    pub fn focused(is_typing: bool, is_first: bool, is_last: bool);
     /// Called each frame, with whether the scene is all there.
     pub fn drawn(settled: bool);
 }

@@ -6,7 +6,7 @@ use std::{
     sync::mpsc::Receiver,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use bevy::{camera::RenderTarget, prelude::*};
 use bevy_lamplighter::{
     jiff::{SignedDuration, civil::DateTime},
@@ -74,15 +74,8 @@ impl Render {
         let bar =
             if moments.len() > 1 { progress_bar(moments.len()) } else { ProgressBar::hidden() };
         let mut contact_sheet = RgbImage::new(whole.x, whole.y);
-        let (count, mut moments) = (moments.len() as u32, moments.into_iter());
-        let mut pending = VecDeque::new();
-        for index in bar.wrap_iter(0..count) {
-            // Later pictures are drawn while this one comes back from the GPU.
-            for moment in moments.by_ref().take(IN_FLIGHT - pending.len()) {
-                let is_first = index == 0 && pending.is_empty();
-                pending.push_back(draw(&mut app, &canvas, moment, is_first)?);
-            }
-            let shot = app.develop(&pending.pop_front().context("a picture is missing")?)?;
+        for (index, shot) in (0..).zip(bar.wrap_iter(pictures(&mut app, &canvas, moments))) {
+            let shot = shot?;
             if sheet {
                 let corner = uvec2(index % columns, index / columns) * size;
                 imageops::replace(&mut contact_sheet, &shot, corner.x.into(), corner.y.into());
@@ -98,25 +91,35 @@ impl Render {
     }
 }
 
-/// One frame will do, unless it finds shaders or shadows missing.
-fn draw(
+/// Later pictures are drawn while one comes back from the GPU.
+fn pictures(
     app: &mut Headless,
     canvas: &Handle<Image>,
-    moment: DateTime,
-    is_first: bool,
-) -> Result<Receiver<Image>> {
-    app.world_mut().resource_mut::<WorldClock>().set_date_time(moment)?;
-    if !is_first {
-        let shot = app.shoot(canvas);
-        // Cars and clouds move on by a frame.
-        app.play()?;
-        if is_ready(app.world_mut())? && app.has_caught_up()? {
-            return Ok(shot);
+    moments: Vec<DateTime>,
+) -> impl Iterator<Item = Result<RgbImage>> {
+    let (mut moments, mut pending) = (moments.into_iter().enumerate(), VecDeque::new());
+    let mut next = move || {
+        for (index, moment) in moments.by_ref().take(IN_FLIGHT - pending.len()) {
+            app.world_mut().resource_mut::<WorldClock>().set_date_time(moment)?;
+            pending.push_back(if index == 0 { draw_settled } else { draw_next }(app, canvas)?);
         }
-    }
+        pending.pop_front().map(|shot| app.develop(&shot)).transpose()
+    };
+    std::iter::from_fn(move || next().transpose())
+}
+
+fn draw_settled(app: &mut Headless, canvas: &Handle<Image>) -> Result<Receiver<Image>> {
     app.settle(is_ready)?;
     let shot = app.shoot(canvas);
     app.frame().map(|()| shot)
+}
+
+/// One frame will do, unless it finds shaders or shadows missing. Cars and clouds move on by it.
+fn draw_next(app: &mut Headless, canvas: &Handle<Image>) -> Result<Receiver<Image>> {
+    let shot = app.shoot(canvas);
+    app.play()?;
+    let is_whole = is_ready(app.world_mut())? && app.has_caught_up()?;
+    if is_whole { Ok(shot) } else { draw_settled(app, canvas) }
 }
 
 pub fn progress_bar(steps: usize) -> ProgressBar {
@@ -198,6 +201,16 @@ fn numbered(path: &Path, number: u32) -> PathBuf {
 mod tests {
     use super::*;
     use crate::scene::{Choice, Scene};
+
+    #[test]
+    fn a_time_lapse_draws_about_one_frame_for_each_picture() {
+        let setup = Setup::of(Scene { choice: Choice::Disc, ..default() });
+        let moments = moments(&setup, Some(100), false).unwrap();
+        let (mut app, canvas) = start(setup, uvec2(32, 18)).unwrap();
+        assert_eq!(pictures(&mut app, &canvas, moments).map(Result::unwrap).count(), 100);
+        let frames = app.world().resource::<bevy::diagnostic::FrameCount>().0;
+        assert!(frames < 150, "{frames}");
+    }
 
     #[test]
     #[ignore = "takes minutes; run it with `make soak`"]

@@ -59,6 +59,10 @@ pub struct ShowObserver(pub bool);
 #[derive(Resource)]
 pub struct Resolution(pub f32);
 
+impl Resolution {
+    pub const LIMITS: std::ops::RangeInclusive<f32> = 0.25..=2.0;
+}
+
 /// Above the low quality, with bloom, MSAA, distant haze and soft shadows.
 fn dress_cameras(
     mut commands: Commands,

@@ -11,7 +11,13 @@ pub fn read<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> (Setup, Vec<
     let attempt =
         |pairs: &[(&str, &str)]| Setup::new(None, &Options::from_pairs(pairs.iter().copied())?);
     let is_ours = |&(key, _): &(&str, &str)| !TRACKING.iter().any(|it| key.starts_with(it));
-    let mut left: Vec<_> = pairs.filter(is_ours).collect();
+    // An address turns the plus of a moment's offset into a space.
+    let with_plus = |(key, value): (&'a str, &str)| {
+        let is_moment = key.eq_ignore_ascii_case("time") && value.contains(['T', 't']);
+        (key, if is_moment { value.trim().replace(' ', "+") } else { value.into() })
+    };
+    let pairs: Vec<_> = pairs.filter(is_ours).map(with_plus).collect();
+    let mut left: Vec<_> = pairs.iter().map(|(key, value)| (*key, value.as_str())).collect();
     if let Ok(setup) = attempt(&left) {
         return (setup, Vec::new());
     }

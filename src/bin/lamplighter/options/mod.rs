@@ -23,8 +23,9 @@ pub use settings_file::{SettingsFile, to_toml};
 pub use view::View;
 
 use crate::{
-    scene::{Choice, city},
+    scene::{Choice, Scene, city},
     setup::Setup,
+    stage::Resolution,
 };
 use values::{count, named, on_off, within};
 
@@ -45,7 +46,7 @@ pub struct Options {
     #[arg(long, value_name = "N", value_parser = count(0, city::MOST_CARS))]
     cars: Option<u64>,
     /// How far the disc's lamps reach, as a share of its radius [default: 0.15]
-    #[arg(long, value_name = "SHARE", value_parser = within(0.01, 2.0))]
+    #[arg(long, value_name = "SHARE", value_parser = within(Scene::REACHES))]
     reach: Option<f32>,
     /// auto, on or off: overrules every lamp's switch
     #[arg(long, value_name = "MODE", value_parser = named::<LampOverride>)]
@@ -63,7 +64,7 @@ pub struct Options {
     #[arg(long, value_name = "on|off", value_parser = on_off, conflicts_with = "quality")]
     effects: Option<bool>,
     /// In the window: the picture's pixels for each of the window's
-    #[arg(long, value_name = "FACTOR", value_parser = within(0.25, 2.0))]
+    #[arg(long, value_name = "FACTOR", value_parser = within(Resolution::LIMITS))]
     resolution: Option<f32>,
     #[command(flatten)]
     time: time::TimeOptions,
@@ -89,8 +90,9 @@ impl Options {
             format!("--{}={value}", key.trim().to_lowercase().replace('_', "-"))
         };
         let command = Command::new("lamplighter").no_binary_name(true).disable_help_flag(true);
-        let matches =
-            Self::augment_args(command).try_get_matches_from(pairs.into_iter().map(option));
+        let matches = Self::augment_args(command)
+            .mut_arg("utc_offset", |arg| arg.value_parser(values::stored_utc_offset))
+            .try_get_matches_from(pairs.into_iter().map(option));
         matches.and_then(|matches| Self::from_arg_matches(&matches)).map_err(|error| {
             // The usage that follows is the command line's, and of no help here.
             let text = error.render().to_string();

@@ -30,12 +30,16 @@ impl SettingsFile {
     /// Checks each line by itself. Paths in it are relative to `path`.
     #[cfg_attr(not(feature = "app"), expect(dead_code, reason = "a page opens no files"))]
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
-        let table: BTreeMap<Spanned<String>, Value> = toml::from_str(text)?;
+        let table: BTreeMap<Spanned<String>, Spanned<Value>> = toml::from_str(text)?;
         ensure!(!table.is_empty(), "it has no settings");
         let lines = table.into_iter().map(|(key, value)| Line {
             number: text[..key.span().start].matches('\n').count() + 1,
             key: key.into_inner().to_lowercase().replace('_', "-"),
-            value: to_text(&value),
+            // A decimal stays as it was written, since its zeros can show a slip: 5.30, or 1.000.
+            value: match (value.get_ref(), &text[value.span()]) {
+                (Value::Float(_), written) if !written.contains(['_', 'e', 'E']) => written.into(),
+                (value, _) => to_text(value),
+            },
         });
         let (versions, mut lines): (Vec<_>, Vec<_>) = lines.partition(|line| line.key == "version");
         // A file written by hand may leave the version out.
@@ -127,6 +131,15 @@ mod tests {
     }
 
     #[test]
+    fn any_offset_that_was_saved_opens() {
+        for hours in [5.45, -3.15, 5.3] {
+            let mut setup = Setup::of(Default::default());
+            setup.site.utc_offset = hours;
+            assert_eq!(load(&to_toml(&setup)).unwrap().site.utc_offset, hours);
+        }
+    }
+
+    #[test]
     fn a_file_may_be_saved_as_people_save_files() {
         let windows = format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n"));
         let by_hand = VERSION_1.replace(".0\n", "\n").replace("lamp-shadows", "Lamp_Shadows");
@@ -142,6 +155,8 @@ mod tests {
             ("seed = 2\nfovvy = 30", "line 2, fovvy"),
             ("seed = 2\n\nfovy = 200\nnear = 1", "line 3, fovy"),
             ("near = 5\nfar = 2\nseed = 3", "line 2, far"),
+            ("utc-offset = 5.30", "line 1, utc-offset"),
+            ("lamps = 1.000", "line 1, lamps"),
             ("haze = 7\nseed = 3", "line 1, haze"),
             ("time = \"25:00\"", "line 1, time"),
             ("fovy = 30\nFOVY = 40", "line 2: fovy is already set on line 1"),

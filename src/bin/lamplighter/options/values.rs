@@ -1,5 +1,7 @@
 //! Option values, as people type them.
 
+use std::ops::RangeInclusive;
+
 use bevy::prelude::*;
 use bevy_lamplighter::{
     jiff::{SignedDuration, Timestamp, civil::DateTime},
@@ -15,11 +17,17 @@ pub fn number(text: &str) -> Parsed<f32> {
     typed::number(text).map(|number| number as f32)
 }
 
+/// In a file or a link, 5.45 is the hours that were saved. But 5.30 can only have been typed.
+pub fn stored_utc_offset(text: &str) -> Parsed<f64> {
+    let saved = typed::number(text).ok().filter(|hours| hours.to_string() == text);
+    saved.map_or_else(|| typed::utc_offset(text), Ok)
+}
+
 /// A number in a closed range.
-pub fn within(least: f32, most: f32) -> impl Fn(&str) -> Parsed<f32> + Clone {
+pub fn within(limits: RangeInclusive<f32>) -> impl Fn(&str) -> Parsed<f32> + Clone {
     move |text| {
-        let number = number(text).ok().filter(|number| (least..=most).contains(number));
-        number.ok_or(format!("expected a number from {least} to {most}"))
+        let number = number(text).ok().filter(|number| limits.contains(number));
+        number.ok_or(format!("expected a number from {} to {}", limits.start(), limits.end()))
     }
 }
 
@@ -103,8 +111,7 @@ pub enum When {
 
 pub fn time(text: &str) -> Parsed<When> {
     let text = text.trim();
-    // An address turns the plus of an offset into a space.
-    let moment = text.parse().or_else(|_| text.replace(' ', "+").parse()).map(When::Moment).ok();
+    let moment = text.parse().map(When::Moment).ok();
     // A bare date would pass for its midnight.
     let local = || text.parse().map(When::Local).ok().filter(|_| text.contains(':'));
     let when = moment.or_else(local).or_else(|| time_of_day(text).map(When::TimeOfDay));

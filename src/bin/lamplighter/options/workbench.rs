@@ -12,7 +12,7 @@ use super::{
     values::{count, named, on_off, vector, within},
 };
 use crate::{
-    scene::workbench::{Axis, Filter, Order, Preset, Subject, Texture, Winding, Wrap},
+    scene::workbench::{Axis, Filter, Order, Paint, Pose, Preset, Subject, Texture, Winding, Wrap},
     setup::Setup,
 };
 
@@ -56,7 +56,7 @@ pub struct WorkbenchOptions {
     #[arg(long, value_parser = named::<Wrap>, hide_short_help = true)]
     wrap: Option<Wrap>,
     /// How many times the texture fits across a face
-    #[arg(long, value_name = "FACTOR", value_parser = within(0.01, 100.0), hide_short_help = true)]
+    #[arg(long, value_name = "FACTOR", value_parser = within(Paint::UV_SCALES), hide_short_help = true)]
     uv_scale: Option<f32>,
     /// none, back, front or both
     #[arg(long, value_name = "SIDES", value_parser = named::<Cull>)]
@@ -86,7 +86,7 @@ pub struct WorkbenchOptions {
     #[arg(long, value_name = "AXIS", value_parser = named::<Axis>, hide_short_help = true)]
     spin_axis: Option<Axis>,
     /// Degrees a second
-    #[arg(long, value_name = "RATE", value_parser = within(-720.0, 720.0), hide_short_help = true)]
+    #[arg(long, value_name = "RATE", value_parser = within(Pose::SPIN_SPEEDS), hide_short_help = true)]
     spin_speed: Option<f32>,
     /// Slides, grows and turns it at once, in the window
     #[arg(long, value_name = "on|off", value_parser = on_off, hide_short_help = true)]

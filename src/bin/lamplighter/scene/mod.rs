@@ -10,7 +10,7 @@ mod town;
 mod traffic;
 pub mod workbench;
 
-use std::{fmt, path::PathBuf, str::FromStr};
+use std::{fmt, ops::RangeInclusive, path::PathBuf, str::FromStr};
 
 use bevy::prelude::*;
 use bevy_lamplighter::prelude::*;
@@ -51,6 +51,8 @@ impl Default for Scene {
 }
 
 impl Scene {
+    pub const REACHES: RangeInclusive<f32> = 0.01..=2.0;
+
     /// The camera that it is first seen through.
     pub fn camera(&self) -> (Lens, Viewpoint) {
         let lens = |fovy: f32, near, far| Lens {

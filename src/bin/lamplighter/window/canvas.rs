@@ -47,9 +47,11 @@ impl Canvases<'_, '_> {
                 response.is_pointer_button_down_on() || (response.hovered() && is_free);
             if let Some(texture) = canvas.texture {
                 let whole = egui::Rect::from_min_max(egui::pos2(0.0, 0.0), egui::pos2(1.0, 1.0));
-                // Dimming the bars shows where a letterboxed frame ends, whatever is behind it.
-                ui.painter().image(texture, rect, whole, egui::Color32::from_gray(120));
                 let frame = frame_of(camera).unwrap_or(whole);
+                // Dimming the bars shows where a letterboxed frame ends, whatever is behind it.
+                if frame != whole {
+                    ui.painter().image(texture, rect, whole, egui::Color32::from_gray(120));
+                }
                 let [min, max] = [frame.min, frame.max].map(|it| rect.lerp_inside(it.to_vec2()));
                 ui.painter().image(texture, [min, max].into(), frame, egui::Color32::WHITE);
             }

@@ -65,8 +65,10 @@ fn reset(world: &mut World) {
 }
 
 impl SceneSection<'_, '_> {
-    pub fn show(&mut self, ui: &mut egui::Ui) {
-        ui.horizontal(|ui| {
+    /// Returns the id of its first control.
+    pub fn show(&mut self, ui: &mut egui::Ui) -> egui::Id {
+        let buttons = ui.horizontal(|ui| {
+            let first = ui.next_auto_id();
             for choice in Choice::BUILT_IN {
                 if ui.selectable_label(self.scene.choice == choice, choice.to_string()).clicked() {
                     self.commands.queue(|world: &mut World| switch_to(world, choice));
@@ -82,6 +84,7 @@ impl SceneSection<'_, '_> {
             if !self.unfinished.is_empty() {
                 ui.spinner();
             }
+            first
         });
 
         let mut draft = self.draft.take().unwrap_or_else(|| self.scene.clone());
@@ -104,8 +107,8 @@ impl SceneSection<'_, '_> {
                 .on_hover_text("Picks another one");
         }
         if draft.choice == Choice::Disc {
-            let reach = slider(&mut draft.reach, 0.01..=2.0, "reach").logarithmic(true);
-            ui.add(reach.limits(0.01..=2.0))
+            let reach = slider(&mut draft.reach, Scene::REACHES, "reach").logarithmic(true);
+            ui.add(reach.limits(Scene::REACHES))
                 .on_hover_text("How far the lamps reach, as a share of the disc's radius");
         }
         if draft != *self.scene {
@@ -123,6 +126,7 @@ impl SceneSection<'_, '_> {
                 }
             }
         }
+        buttons.inner
     }
 
     pub fn frame_button(&mut self, ui: &mut egui::Ui) {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     notice::Notice,
-    stage::{MainCamera, ShowObserver},
+    stage::{MainCamera, Resolution, ShowObserver},
 };
 
 const WIDTH: f32 = 300.0;
@@ -55,14 +55,15 @@ pub fn show(
         *is_open = is_wide;
     }
 
-    if *is_open {
+    #[cfg_attr(feature = "app", expect(unused_variables, reason = "only a page is left by Tab"))]
+    let first_control = is_open.then(|| {
         let panel = match is_phone {
             true => egui::Panel::bottom("sheet").exact_size(0.5 * screen.height()),
             false => egui::Panel::left("panel").exact_size(WIDTH),
         };
-        panel.resizable(false).show(&mut ui, |ui| {
+        let contents = |ui: &mut egui::Ui| {
             ui.add_space(4.0);
-            sections.p1().show(ui);
+            let first = sections.p1().show(ui);
             ui.separator();
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 let is_workbench = sections.p2().show(ui);
@@ -93,8 +94,10 @@ pub fn show(
                 fold("Keep", false, &mut |ui| sections.p4().show(ui));
                 sections.p0().status(ui);
             });
-        });
-    }
+            first
+        };
+        panel.resizable(false).show(&mut ui, contents).inner
+    });
 
     if !context.text_edit_focused()
         && context.input(|it| it.key_pressed(egui::Key::F) && it.modifiers.is_none())
@@ -128,7 +131,7 @@ pub fn show(
         ui.painter_at(picture).circle_stroke(centre, 7.0, (2.0, orange));
     }
     if let Some(notice) = notice {
-        show_notice(&ui, room, &notice, &mut commands);
+        show_notice(&ui, picture, &notice, &mut commands);
     }
 
     egui::Area::new("fold".into()).fixed_pos(room.min + egui::vec2(4.0, 4.0)).show(
@@ -139,10 +142,15 @@ pub fn show(
                 *is_open ^= fold.clicked();
                 undo.show(ui);
                 #[cfg(not(feature = "app"))]
-                crate::platform::focused(
-                    context.text_edit_focused(),
-                    ui.memory(|it| it.has_focus(fold.id)),
-                );
+                {
+                    let focus = ui.memory(|memory| memory.focused());
+                    let is_first = focus.is_none_or(|it| it == first_control.unwrap_or(fold.id));
+                    crate::page::focused(
+                        context.text_edit_focused(),
+                        is_first,
+                        focus == Some(fold.id),
+                    );
+                }
             });
         },
     );
@@ -166,7 +174,7 @@ fn show_notice(ui: &egui::Ui, picture: egui::Rect, notice: &Notice, commands: &m
 }
 
 fn picture_controls(ui: &mut egui::Ui, resolution: &mut f32, quality: &mut ResMut<Quality>) {
-    ui.add(slider(resolution, 0.25..=2.0, "resolution").limits(0.25..=2.0))
+    ui.add(slider(resolution, Resolution::LIMITS, "resolution").limits(Resolution::LIMITS))
         .on_hover_text("The picture's pixels for each of the window's");
     let levels = [("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
     let mut level = **quality;

@@ -115,7 +115,7 @@ fn shape(ui: &mut egui::Ui, model: &mut Model, paint: &mut Paint) {
             "What lies beyond the texture's edge. Raise the UV scale to see it",
         );
         let scale = slider(&mut paint.uv_scale, 0.05..=16.0, "UV scale").logarithmic(true);
-        ui.add(scale.limits(0.01..=100.0)).on_hover_text(
+        ui.add(scale.limits(Paint::UV_SCALES)).on_hover_text(
             "Multiplies the texture coordinates. Drop a PNG or JPEG to change the texture",
         );
     }
@@ -188,7 +188,9 @@ fn transform(ui: &mut egui::Ui, pose: &mut Pose) {
         );
     });
     ui.add(
-        slider(&mut pose.spin_speed, -720.0..=720.0, "speed").suffix("°/s").limits(-720.0..=720.0),
+        slider(&mut pose.spin_speed, Pose::SPIN_SPEEDS, "speed")
+            .suffix("°/s")
+            .limits(Pose::SPIN_SPEEDS),
     )
     .on_hover_text("Of the spin");
     ui.checkbox(&mut pose.animate, "slide, grow and turn")

@@ -53,6 +53,10 @@ pub struct Paint {
     pub depth_test: bool,
 }
 
+impl Paint {
+    pub const UV_SCALES: std::ops::RangeInclusive<f32> = 0.01..=100.0;
+}
+
 impl Default for Paint {
     fn default() -> Self {
         let (filter, wrap, front_face) = (Filter::Linear, Wrap::Clamp, Winding::Ccw);

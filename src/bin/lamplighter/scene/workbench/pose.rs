@@ -61,6 +61,8 @@ impl Default for Pose {
 const PERIOD: f32 = 8.0;
 
 impl Pose {
+    pub const SPIN_SPEEDS: std::ops::RangeInclusive<f32> = -720.0..=720.0;
+
     pub fn is_sane(&self) -> bool {
         self.translation.abs().max(self.scale.abs()).max_element() <= 1e6
     }
