@@ -56,7 +56,9 @@ pub fn longitude(text: &str) -> Parsed<f64> {
 fn compass(text: &str, ways: [char; 2]) -> Parsed<f64> {
     let text = text.trim().to_lowercase();
     let Some(rest) = text.strip_suffix(ways).or(text.strip_prefix(ways)) else {
-        return number(&text);
+        let letter = ways[0].to_ascii_uppercase();
+        return number(&text)
+            .map_err(|_| format!("expected degrees, such as -33.9 or 59.3{letter}"));
     };
     let degrees = Some(number(rest)?).filter(|it| it.is_sign_positive());
     let degrees = degrees.ok_or("expected a minus sign or a letter, and not both")?;
@@ -90,8 +92,14 @@ pub fn date(text: &str) -> Parsed<Date> {
     if text.trim().find(['-', '/']) != Some(4) {
         return Err("expected a date in the years 0001 to 2999, as YYYY-MM-DD".into());
     }
-    Date::strptime("%Y-%m-%d", text.trim().replace('/', "-"))
-        .map_err(|error| format!("expected a date that exists, as YYYY-MM-DD ({error})"))
+    let (text, read) =
+        (text.trim().replace('/', "-"), |text: &str| Date::strptime("%Y-%m-%d", text));
+    read(&text).map_err(|_| {
+        let month = text.rsplit_once('-').and_then(|(month, _)| read(&format!("{month}-1")).ok());
+        let days =
+            month.map(|it| format!("; {} has {} days", it.strftime("%B %Y"), it.days_in_month()));
+        format!("expected a date that exists, as YYYY-MM-DD{}", days.unwrap_or_default())
+    })
 }
 
 /// A [`time_of_day`], in hours.

@@ -252,6 +252,15 @@ impl Window {
         self.xdotool(&format!("mousemove {x} {y}, click 1, sleep 0.5, type -- {text}"));
     }
 
+    /// Types a value, and waits for a reason that Escape then closes.
+    fn is_refused(&mut self, field: (u32, u32), text: &str) {
+        self.type_at(field, text);
+        self.xdotool("key Return");
+        self.until(text, |window| window.says(ERROR));
+        self.xdotool("key Escape");
+        self.until("Escape to close the reason", |window| !window.says(ERROR));
+    }
+
     /// Whether the panel has text in the colour of an error, or of a warning.
     fn says(&self, color: [u8; 3]) -> bool {
         let file = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
@@ -275,11 +284,7 @@ fn a_field_takes_what_a_person_types_or_keeps_its_value_and_says_why() {
     window.click(40, 600);
     let start = window.saved();
     for (field, text) in [(FOVY, "200"), (NEAR, "10"), (FAR, "-3"), (ASPECT, "0"), (FAR, "1.2.3")] {
-        window.type_at(field, text);
-        window.xdotool("key Return");
-        window.until(text, |window| window.says(ERROR));
-        window.xdotool("key Escape");
-        window.until("Escape to close the reason", |window| !window.says(ERROR));
+        window.is_refused(field, text);
     }
     window.type_at(FOVY, "30");
     window.xdotool("key Escape, mousemove 162 306, click 1, mousemove 280 222, click 1");
@@ -360,6 +365,10 @@ fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
         window.type_at((144, y), text);
         window.xdotool("sleep 1, key Return");
     }
+    // It is midnight blue where there is no city.
+    window.until("the city to fill the frame", |window| {
+        window.picture().pixels().filter(|it| it[0] > it[2]).count() > 235 * 170 / 5
+    });
     window.click(128, 15);
     window.until("the workbench", |window| brightness(&window.picture()) > 0.2);
     window.click(40, 600);
@@ -367,4 +376,51 @@ fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
     let keys = ["date", "latitude", "paused", "cars", "lamps"].map(|key| saved[key].to_string());
     assert_eq!(keys, ["\"2026-12-21\"", "60.0", "true", "0", "100"]);
     assert!(saved["time"].as_str().unwrap().starts_with("06:3"), "{}", saved["time"]);
+}
+
+#[test]
+fn a_view_with_no_up_is_refused_and_a_name_with_no_ending_is_saved_as_toml() {
+    let mut window = Window::open("workbench --eye 0,3,1 --resolution 0.25");
+    window.click(40, 600);
+    let start = window.saved();
+    // The y of up, and the z of the eye.
+    [(115, 453), (181, 411)].into_iter().for_each(|field| window.is_refused(field, "0"));
+    assert_eq!(window.saved(), start);
+
+    window.xdotool("mousemove 200 622, click 1, keydown ctrl, key a, keyup ctrl, type my, key space, type view");
+    window.click(42, 643);
+    window.until("my view.toml", |window| window.folder.path("my view.toml").exists());
+}
+
+#[test]
+fn a_bad_time_or_date_is_refused_and_long_frames_do_not_slow_the_day() {
+    let mut window =
+        Window::open("disc --date 2026-02-10 --time 12:00 --day-length 86400 --resolution 0.25");
+    window.is_refused((162, 376), "18.30");
+    window.is_refused((120, 502), "2026-02-31");
+    // Opens Keep, and folds View away.
+    [688, 213].into_iter().for_each(|y| window.click(40, y));
+    let seconds = |window: &mut Window| {
+        let saved = window.saved();
+        assert_eq!(saved["date"].as_str(), Some("2026-02-10"));
+        let time = bevy_lamplighter::panel::time_of_day(saved["time"].as_str().unwrap());
+        time.unwrap().as_secs_f32() - 12.0 * 3600.0
+    };
+    let before = seconds(&mut window);
+    let id = window.app.0.id();
+    succeed(Command::new("sh").args(["-c", &format!("kill -STOP {id}; sleep 4; kill -CONT {id}")]));
+    let after = seconds(&mut window);
+    assert!(before < 600.0 && after - before > 4.0, "{before} s and then {after} s");
+}
+
+#[test]
+fn at_half_the_resolution_the_matrices_ring_the_windows_pixel() {
+    let mut window = Window::open("town --paused on --time 12:00 --at 0,40,0 --resolution 0.5");
+    window.click(110, 318);
+    // The point looked at is in the middle of what the two panels leave.
+    let centre = ((300 + 1280 - 350) / 2 - 340) / 4;
+    window.until("the ring", |window| {
+        let around = crop(&window.picture(), centre - 3, (360 - 40) / 4 - 3, 7, 7);
+        around.pixels().any(|it| it[0] > 220 && it[2] < 80)
+    });
 }

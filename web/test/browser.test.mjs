@@ -175,6 +175,16 @@ test("an address with tracking and a bad value keeps its good options, and Escap
   });
 });
 
+test("after a link, reset gives the scene's defaults", async () => {
+  const plain = await visit("scene=workbench", picture);
+  await visit("scene=workbench&fovy=30&shape=sphere", async (page) => {
+    assert.ok(psnr(plain, await picture(page)) < 25);
+    await drag(page, [228, 15], [228, 15]);
+    // The buttons for undo have come up above the picture.
+    assert.ok(psnr(plain, await picture(page), (_, index) => index > 3 * 400 * 30) > 50);
+  });
+});
+
 test("the browser keeps its keys, and the app takes typing, the link and both downloads", () =>
   visit("scene=workbench", async (page) => {
     await page.setViewportSize({ width: 1100, height: 720 });
@@ -208,6 +218,11 @@ test("the browser keeps its keys, and the app takes typing, the link and both do
       await frames(page, 3);
     }
     assert.ok(tabs > 10 && tabs < 100, `the focus left after ${tabs} tabs`);
+    await page.locator("canvas").focus();
+    await page.keyboard.press("Tab");
+    await frames(page, 3);
+    await page.keyboard.press("Shift+Tab");
+    assert.notEqual(await page.evaluate(() => document.activeElement.id), "lamplighter");
   }));
 
 test("a script that fails to download gets a message", async () => {

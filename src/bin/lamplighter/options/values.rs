@@ -174,6 +174,7 @@ mod tests {
         assert!(number("1,500").unwrap_err().contains("1.5 or 1500"));
         assert_eq!(named("Heat Map"), Ok(Shading::HeatMap));
         assert_eq!(typed::date("2026/3/7").unwrap().to_string(), "2026-03-07");
-        assert!(typed::date("01/02/2024").is_err() && typed::date("2026-02-30").is_err());
+        assert!(typed::date("01/02/2024").is_err());
+        assert!(typed::date("2026-02-30").unwrap_err().contains("February 2026 has 28 days"));
     }
 }
