@@ -50,7 +50,7 @@ fn setup(
     mut materials: ResMut<Assets<Cel>>,
 ) -> Result {
     clock.set_hour(22.0)?;
-    shaders.insert(&SHADER, Shader::from_wgsl(SOURCE, "cel.wgsl"))?;
+    shaders.insert(&SHADER, Shader::from_wgsl(SOURCE, "cel.wesl"))?;
     let cel = materials.add(Cel { color: LinearRgba::gray(0.8) });
     commands.spawn((
         Shape::Cube,

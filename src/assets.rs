@@ -62,7 +62,7 @@ pub(crate) fn edited<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> Has
 /// Adds modules of `shaders/` that are only ever imported, and so need no handle.
 macro_rules! import_only {
     ($app:expr, $($name:literal),+) => {$(
-        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wgsl"));
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wesl"));
         std::mem::forget($app.world_mut().add_asset::<Shader>(Shader::from_wgsl(source, $name)));
     )+};
 }

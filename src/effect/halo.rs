@@ -40,7 +40,7 @@ impl Plugin for HaloPlugin {
         app.register_type::<NoHalos>();
         if has_renderer(app) {
             engine::require(app);
-            load_internal_asset!(app, SHADER, "../../shaders/halo.wgsl", Shader::from_wgsl);
+            load_internal_asset!(app, SHADER, "../../shaders/halo.wesl", Shader::from_wgsl);
             add_material::<WithLamps<HaloMaterial>>(app);
             app.init_resource::<HaloAssets>().add_systems(
                 PostUpdate,

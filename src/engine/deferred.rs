@@ -44,7 +44,7 @@ const ID_GROUP: usize = 2;
 const TABLES_GROUP: usize = 3;
 
 pub(crate) fn plugin(app: &mut App) {
-    load_internal_asset!(app, SHADER, "../../shaders/engine/deferred.wgsl", Shader::from_wgsl);
+    load_internal_asset!(app, SHADER, "../../shaders/engine/deferred.wesl", Shader::from_wgsl);
     let prepare = prepare.run_if(resource_exists::<DeferredLightingLayout>);
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Cache>()

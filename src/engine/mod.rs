@@ -57,7 +57,7 @@ pub(crate) fn lighting(app: &mut App) {
     load_internal_asset!(
         app,
         shader_defs::STANDARD_SHADER,
-        "../../shaders/engine/standard.wgsl",
+        "../../shaders/engine/standard.wesl",
         Shader::from_wgsl
     );
     app.add_plugins((shared::plugin, variants::plugin, recompiling::plugin)).add_plugins((

@@ -1,6 +1,6 @@
 //! Turning one of Bevy's pipelines into one that has lamps.
 //!
-//! `shaders/engine/lighting.wgsl` lights a pixel all by itself, but only under the shader defs that
+//! `shaders/engine/lighting.wesl` lights a pixel all by itself, but only under the shader defs that
 //! are listed here. Any other, be it a later Bevy's or a game's, may change what Bevy's lighting
 //! does. Such a pipeline is lit by Bevy, and gets the lamps added.
 //!

@@ -16,11 +16,11 @@ const SHADER: Handle<Shader> = uuid_handle!("a6f29c58-1d7b-4e30-85a4-9b0e3d6c7f1
 const PREPASS_SHADER: Handle<Shader> = uuid_handle!("48c1e0b3-f5a9-4267-b3d6-2e7f9a5c1d08");
 
 pub(super) fn plugin(app: &mut App) {
-    load_internal_asset!(app, SHADER, "../../shaders/material.wgsl", Shader::from_wgsl);
+    load_internal_asset!(app, SHADER, "../../shaders/material.wesl", Shader::from_wgsl);
     load_internal_asset!(
         app,
         PREPASS_SHADER,
-        "../../shaders/material_prepass.wgsl",
+        "../../shaders/material_prepass.wesl",
         Shader::from_wgsl
     );
     import_only!(app, "material_bindings");

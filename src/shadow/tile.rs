@@ -1,4 +1,4 @@
-//! Traces one lamp's map of distances. `shaders/shadow.wgsl` reads it.
+//! Traces one lamp's map of distances. `shaders/shadow.wesl` reads it.
 //!
 //! The map is octahedral about the lamp's axis, and zoomed in on a beam. A texel holds the
 //! distances at its four corners, a byte each, so one fetch gives a soft edge.

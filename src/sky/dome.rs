@@ -33,7 +33,7 @@ const DISC_RADIUS: f32 = 0.267f32.to_radians();
 
 pub(super) fn plugin(app: &mut App) {
     engine::require(app);
-    load_internal_asset!(app, SHADER, "../../shaders/sky.wgsl", Shader::from_wgsl);
+    load_internal_asset!(app, SHADER, "../../shaders/sky.wesl", Shader::from_wgsl);
     app.add_plugins(MaterialPlugin::<SkyMaterial>::default())
         .init_resource::<DomeAssets>()
         .add_systems(

@@ -1,4 +1,4 @@
-//! How a device binds the tables. `shaders/tables.wgsl` declares the same bindings.
+//! How a device binds the tables. `shaders/tables.wesl` declares the same bindings.
 
 use bevy::render::{
     render_resource::{

@@ -42,7 +42,7 @@ struct TablesPlugin;
 impl Plugin for TablesPlugin {
     fn build(&self, app: &mut App) {
         shadow::require(app);
-        load_internal_asset!(app, SHADER, "../../shaders/tables.wgsl", Shader::from_wgsl);
+        load_internal_asset!(app, SHADER, "../../shaders/tables.wesl", Shader::from_wgsl);
         import_only!(app, "index", "lamps", "shadow", "surface");
         app.add_systems(Last, upload::resize.in_set(Resize))
             .sub_app_mut(RenderApp)

@@ -90,7 +90,7 @@ fn tinted() -> Tinted {
 }
 
 fn add_tint(app: &mut App, library: &str) {
-    let shader = Shader::from_wgsl(SOURCE.replace("LIBRARY", library), "tint.wgsl");
+    let shader = Shader::from_wgsl(SOURCE.replace("LIBRARY", library), "tint.wesl");
     app.add_plugins(MaterialPlugin::<Tinted>::default());
     app.world_mut().resource_mut::<Assets<Shader>>().insert(&SHADER, shader).unwrap();
 }

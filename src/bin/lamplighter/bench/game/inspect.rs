@@ -128,7 +128,7 @@ fn lights_per_pixel(rig: &mut Rig, way: Way) -> Result<f64> {
     let source = ["#import bevy_pbr::forward_io::VertexOutput", count, WRITE_COUNT].concat();
     world
         .resource_mut::<Assets<Shader>>()
-        .insert(&SHADER, Shader::from_wgsl(source, "count.wgsl"))?;
+        .insert(&SHADER, Shader::from_wgsl(source, "count.wesl"))?;
     let counter = MeshMaterial3d(world.add_asset::<Counter>(Counter {}));
     let mut entities =
         world.query_filtered::<(Entity, Has<Camera>), Or<(With<Mesh3d>, With<Camera>)>>();

@@ -1,17 +1,13 @@
 // The light of the lamps at a point. A game's own shader may import `lamp_illuminance` and
 // `lamp_luminance`; see `WithLampsPlugin`. Multiply either by `view.exposure`.
 
-#define_import_path bevy_lamplighter::lamps
-
-#import bevy_lamplighter::{
+import package::{
     index::{Lamp, advance, lists_of, load_lamp, next_slot, start_search},
     shadow::lamp_visibility,
     surface::{Surface, reflected},
     tables::frame,
-}
-#ifdef LAMPS_LAYERED
-#import bevy_lamplighter::lobes::{Layers, reflected_by_layers}
-#endif
+};
+@if(LAMPS_LAYERED) import package::lobes::{Layers, reflected_by_layers};
 
 // The share of a lamp's light that leaves it against `to_lamp`, a unit vector.
 fn beam_share(lamp: Lamp, to_lamp: vec3<f32>) -> f32 {
@@ -32,11 +28,9 @@ struct Receiver {
     surface: Surface,
     // Whether the shader adds Bevy's lights too, among which are the lamps' shadow-mapped shares.
     has_bevy_lights: bool,
-#ifdef LAMPS_LAYERED
     // These then reflect the light, in place of the surface.
-    has_layers: bool,
-    layers: Layers,
-#endif
+    @if(LAMPS_LAYERED) has_layers: bool,
+    @if(LAMPS_LAYERED) layers: Layers,
 }
 
 struct LampLight {
@@ -67,19 +61,16 @@ fn gather(receiver: Receiver) -> LampLight {
             if share == 0.0 {
                 continue;
             }
-#ifndef NO_LAMP_SHADOWS
-            share *= lamp_visibility(lamp, to_lamp, squared * inverse, normal, values);
-#endif
+            @if(!NO_LAMP_SHADOWS) share *= lamp_visibility(lamp, to_lamp, squared * inverse, normal, values);
             let lux = lamp.candela * share;
 
             var surface = receiver.surface;
             surface.diffuse *= lamp.diffuse;
             var reflectance = reflected(surface, l);
-#ifdef LAMPS_LAYERED
+            @if(LAMPS_LAYERED)
             if receiver.has_layers {
                 reflectance = reflected_by_layers(receiver.layers, l, lamp.diffuse);
             }
-#endif
             sum.illuminance += lux * saturate(dot(normal, l));
             sum.luminance += lux * select(1.0, 1.0 - lamp.shadow_mapped, receiver.has_bevy_lights) * reflectance;
             sum.reaching += f32(any(lux > vec3(0.0)));

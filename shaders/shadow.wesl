@@ -1,12 +1,10 @@
 // The lamps' traced shadows.
 
-#define_import_path bevy_lamplighter::shadow
-
-#import bevy_lamplighter::{
+import package::{
     index::Lamp,
     layouts::{Frame, GRAIN, RECORD_TEXELS, ZOOM_STEPS, unpack_Tile},
     tables::shadow_word,
-}
+};
 
 fn bytes(bits: u32) -> vec4<f32> {
     return vec4<f32>(vec4<i32>((vec4(bits) >> vec4(0u, 8u, 16u, 24u)) & vec4(255u)));

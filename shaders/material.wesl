@@ -1,44 +1,41 @@
 // The fragment shader of `LampMaterial`. What a material or a scene does not use is compiled out.
 
-#import bevy_pbr::{
+import bevy_pbr::render::{
     forward_io::VertexOutput,
     mesh_bindings::mesh,
     mesh_view_bindings::view,
     pbr_functions::{calculate_view, main_pass_post_lighting_processing},
     pbr_types,
-}
-#import bevy_render::color_operations::{linear_rgb_to_srgb, srgb_to_linear_rgb}
-#import bevy_lamplighter::{
-    layouts::VARIATIONS,
+};
+import bevy_render::color_operations::{linear_rgb_to_srgb, srgb_to_linear_rgb};
+import package::{
     lamps::{gather_at, heat_color},
+    layouts::VARIATIONS,
     material_bindings::{base_color_at, emissive_sampler, emissive_texture, material, transform_uv},
     pbr::apply_pbr_lighting,
     tables::{frame, gain},
-}
-#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
-#import bevy_pbr::{mesh_view_bindings::screen_space_ambient_occlusion_texture, ssao_utils::ssao_multibounce}
-#endif
-#ifdef VISIBILITY_RANGE_DITHER
-#import bevy_pbr::pbr_functions::visibility_range_dither
-#endif
-#ifdef OIT_ENABLED
-#import bevy_core_pipeline::oit::oit_draw
-#endif
+};
+@if(SCREEN_SPACE_AMBIENT_OCCLUSION) import bevy_pbr::{
+    render::mesh_view_bindings::screen_space_ambient_occlusion_texture,
+    ssao::utils::ssao_multibounce,
+};
+@if(VISIBILITY_RANGE_DITHER) import bevy_pbr::render::pbr_functions::visibility_range_dither;
+@if(MATERIAL_OIT_ENABLED) import bevy_core_pipeline::oit::draw::oit_draw;
 
 // What the mesh's switch, and the pane's seed, multiply the emission by. The mesh's tag is its
 // channel; for panes, the first of its circuit's. Zero stands for no switch.
 fn emission_share(tag: u32, uv: vec2<f32>) -> vec3<f32> {
     var channel = tag;
     var share = 1.0;
-#ifdef LAMP_MATERIAL_PANES
-    let pane = bitcast<vec2<u32>>(vec2<i32>(floor(uv)));
-    var seed = pane.x * 0x9e3779b1u + pane.y * 0x85ebca6bu;
-    seed = (seed ^ (seed >> 15u)) * 0x7feb352du;
-    seed ^= seed >> 16u;
-    channel += seed % VARIATIONS;
-    let rank = (f32(seed >> 16u) + 0.5) / (65536.0 * material.lit_panes + 1e-6);
-    share = select(0.0, 1.0 - 0.7 * rank, rank < 1.0);
-#endif
+    @if(LAMP_MATERIAL_PANES) {
+        let pane = bitcast<vec2<u32>>(vec2<i32>(floor(uv)));
+        var seed = pane.x * 0x9e3779b1u + pane.y * 0x85ebca6bu;
+        seed = (seed ^ (seed >> 15u)) * 0x7feb352du;
+        seed ^= seed >> 16u;
+        channel += seed % VARIATIONS;
+        let rank = (f32(seed >> 16u) + 0.5) / (65536.0 * material.lit_panes + 1e-6);
+        share = select(0.0, 1.0 - 0.7 * rank, rank < 1.0);
+    }
     return share * select(gain(channel, frame()), vec3(1.0), tag == 0u);
 }
 
@@ -54,41 +51,25 @@ fn classic(in: pbr_types::PbrInput, glowing: f32) -> vec3<f32> {
 @fragment
 fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @location(0) vec4<f32> {
     var uv = vec2(0.0);
-#ifdef VERTEX_UVS_A
-    uv = transform_uv(in.uv);
-#endif
+    @if(VERTEX_UVS_A) uv = transform_uv(in.uv);
     var color = base_color_at(uv);
-#ifdef VERTEX_COLORS
-#ifdef LAMP_MATERIAL_SRGB_VERTEX_COLORS
+    @if(VERTEX_COLORS && LAMP_MATERIAL_SRGB_VERTEX_COLORS)
     color *= vec4(srgb_to_linear_rgb(in.color.rgb), in.color.a);
-#else
-    color *= in.color;
-#endif
-#endif
+    @if(VERTEX_COLORS && !LAMP_MATERIAL_SRGB_VERTEX_COLORS) color *= in.color;
     var glow = vec3(0.0);
-#ifdef LAMP_MATERIAL_EMISSIVE
-    glow = emission_share(mesh[in.instance_index].tag, uv);
-#ifdef LAMP_MATERIAL_EMISSIVE_TEXTURE
-    glow *= textureSample(emissive_texture, emissive_sampler, uv).rgb;
-#endif
-#endif
-#ifdef VERTEX_NORMALS
-    let normal = select(-in.world_normal, in.world_normal, is_front);
-#else
-    let normal = cross(dpdy(in.world_position.xyz), dpdx(in.world_position.xyz));
-#endif
+    @if(LAMP_MATERIAL_EMISSIVE) {
+        glow = emission_share(mesh[in.instance_index].tag, uv);
+        @if(LAMP_MATERIAL_EMISSIVE_TEXTURE) glow *= textureSample(emissive_texture, emissive_sampler, uv).rgb;
+    }
+    @if(VERTEX_NORMALS) let normal = select(-in.world_normal, in.world_normal, is_front);
+    @else let normal = cross(dpdy(in.world_position.xyz), dpdx(in.world_position.xyz));
 
-#ifdef VISIBILITY_RANGE_DITHER
-    visibility_range_dither(in.position, in.visibility_range_dither);
-#endif
-#ifdef MAY_DISCARD
+    @if(VISIBILITY_RANGE_DITHER) visibility_range_dither(in.position, in.visibility_range_dither);
+    @if(MAY_DISCARD)
     if color.a < material.alpha_cutoff {
         discard;
     }
-#endif
-#ifndef LAMP_MATERIAL_TRANSLUCENT
-    color.a = 1.0;
-#endif
+    @if(!LAMP_MATERIAL_TRANSLUCENT) color.a = 1.0;
 
     var pbr = pbr_types::pbr_input_new();
     pbr.material.base_color = color;
@@ -102,28 +83,24 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     pbr.world_normal = pbr.N;
     pbr.is_orthographic = view.clip_from_view[3][3] == 1.0;
     pbr.V = calculate_view(in.world_position, pbr.is_orthographic);
-#ifdef SCREEN_SPACE_AMBIENT_OCCLUSION
-    pbr.specular_occlusion = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(in.position.xy), 0).r;
-    pbr.diffuse_occlusion = ssao_multibounce(pbr.specular_occlusion, color.rgb);
-#endif
+    @if(SCREEN_SPACE_AMBIENT_OCCLUSION) {
+        pbr.specular_occlusion = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(in.position.xy), 0).r;
+        pbr.diffuse_occlusion = ssao_multibounce(pbr.specular_occlusion, color.rgb);
+    }
 
-#ifdef LAMP_MATERIAL_UNLIT
-    var out = color;
-#else ifdef LAMPS_HEAT_MAP
-    var out = vec4(heat_color(in.world_position.xyz, pbr.N), color.a);
-#else ifdef LAMPS_CLASSIC
+    @if(LAMP_MATERIAL_UNLIT) var out = color;
+    @if(!LAMP_MATERIAL_UNLIT && LAMPS_HEAT_MAP) var out = vec4(heat_color(in.world_position.xyz, pbr.N), color.a);
+    @if(!LAMP_MATERIAL_UNLIT && !LAMPS_HEAT_MAP && LAMPS_CLASSIC)
     var out = vec4(classic(pbr, max(glow.r, max(glow.g, glow.b))), color.a);
-#else
+    @if(!LAMP_MATERIAL_UNLIT && !LAMPS_HEAT_MAP && !LAMPS_CLASSIC)
     pbr.material.emissive = vec4(material.emissive * glow, 0.0);
+    @if(!LAMP_MATERIAL_UNLIT && !LAMPS_HEAT_MAP && !LAMPS_CLASSIC)
     var out = main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr));
-#endif
 
-#ifdef LAMP_MATERIAL_ADDITIVE
-    out = vec4(out.rgb * out.a, 0.0);
-#endif
-#ifdef OIT_ENABLED
-    oit_draw(in.position, out);
-    discard;
-#endif
+    @if(LAMP_MATERIAL_ADDITIVE) out = vec4(out.rgb * out.a, 0.0);
+    @if(MATERIAL_OIT_ENABLED) {
+        oit_draw(in.position, out);
+        discard;
+    }
     return out;
 }

@@ -1,23 +1,19 @@
 // Halos around lamps, and beams in haze. Each lamp has one triangle for each, placed here from its
 // record. A halo never shrinks below a few pixels, so distant lamps are steady points of light.
-// Nothing here branches on a uniform; `start_search` in index.wgsl says why.
+// Nothing here branches on a uniform; `start_search` in index.wesl says why.
 
-#import bevy_pbr::{mesh_functions::get_tag, mesh_view_bindings::view}
-#import bevy_lamplighter::{
+import bevy_pbr::render::{mesh_functions::get_tag, mesh_view_bindings::view};
+import package::{
     index::{Lamp, load_lamp},
     lamps::beam_share,
     layouts::unpack_HaloList,
     tables::{frame, word},
-}
-#ifdef DISTANCE_FOG
-#import bevy_pbr::{fog as falloffs, mesh_view_bindings::fog, mesh_view_types as types}
-#endif
-#ifdef TONEMAP_IN_SHADER
-#import bevy_core_pipeline::tonemapping::tone_mapping
-#endif
+};
+@if(DISTANCE_FOG) import bevy_pbr::render::{fog as falloffs, mesh_view_bindings::fog, mesh_view_types as types};
+@if(TONEMAP_IN_SHADER) import bevy_core_pipeline::tonemapping::tone_mapping;
 
 // The haze, in x.
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> air: vec4<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(0) var<uniform> air: vec4<f32>;
 
 const SMALLEST_PIXELS: f32 = 2.6;
 
@@ -96,8 +92,8 @@ fn vertex(in: Vertex) -> Varyings {
     return out;
 }
 
-#ifdef DISTANCE_FOG
 // Fog takes from added light, and must give none of its own.
+@if(DISTANCE_FOG)
 fn through_fog(color: vec4<f32>, way: f32) -> vec4<f32> {
     var dark = fog;
     dark.base_color = vec4(vec3(0.0), fog.base_color.a);
@@ -108,7 +104,6 @@ fn through_fog(color: vec4<f32>, way: f32) -> vec4<f32> {
     seen = select(seen, falloffs::exponential_squared_fog(dark, color, way, none), fog.mode == types::FOG_MODE_EXPONENTIAL_SQUARED);
     return select(seen, falloffs::atmospheric_fog(dark, color, way, none), fog.mode == types::FOG_MODE_ATMOSPHERIC);
 }
-#endif
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
@@ -121,11 +116,7 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let shaft = sideways * sideways * rest * rest / (in.place.y + 0.06);
 
     var color = vec4(in.color * select(glow, shaft, in.place.z > 0.5), 1.0);
-#ifdef DISTANCE_FOG
-    color = through_fog(color, distance(in.world_position, view.world_position));
-#endif
-#ifdef TONEMAP_IN_SHADER
-    color = tone_mapping(color, view.color_grading);
-#endif
+    @if(DISTANCE_FOG) color = through_fog(color, distance(in.world_position, view.world_position));
+    @if(TONEMAP_IN_SHADER) color = tone_mapping(color, view.color_grading);
     return vec4(color.rgb, 0.0);
 }

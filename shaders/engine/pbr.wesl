@@ -1,26 +1,23 @@
 // `apply_pbr_lighting`, with every lamp. A game's shader imports it in place of Bevy's.
 
-#define_import_path bevy_lamplighter::pbr
-
-#import bevy_pbr::{
+import bevy_pbr::render::{
     mesh_view_bindings::view,
     pbr_functions,
     pbr_types::{PbrInput, STANDARD_MATERIAL_FLAGS_ATTENUATION_ENABLED_BIT},
-}
-#import bevy_lamplighter::{
+};
+import package::{
     bevy_lights::{back_of, clustered_luminance, front_of, surface_of},
     lamps::{gather, heat_color, receiver_of},
     lighting::lean_luminance,
-}
+};
 
 // The share of the light from behind that a tinted volume lets through, by Bevy's rule.
 fn attenuation(in: PbrInput) -> vec3<f32> {
-#ifdef STANDARD_MATERIAL_SPECULAR_TRANSMISSION
+    @if(STANDARD_MATERIAL_SPECULAR_TRANSMISSION)
     if (in.material.flags & STANDARD_MATERIAL_FLAGS_ATTENUATION_ENABLED_BIT) != 0u {
         let extinction = pow(1.0 - in.material.attenuation_color.rgb, vec3(2.7182818)) / in.material.attenuation_distance;
         return exp(-in.material.thickness * extinction);
     }
-#endif
     return vec3(1.0);
 }
 
@@ -28,37 +25,32 @@ fn attenuation(in: PbrInput) -> vec3<f32> {
 fn lamps_for_stand_ins(in: PbrInput) -> vec3<f32> {
     let front = front_of(in);
     var receiver = receiver_of(surface_of(front), true);
-#ifdef LAMPS_LAYERED
-    receiver.has_layers = true;
-    receiver.layers.input = front;
-#endif
+    @if(LAMPS_LAYERED) {
+        receiver.has_layers = true;
+        receiver.layers.input = front;
+    }
     var sum = gather(receiver).luminance - clustered_luminance(in, front, true);
 
-#ifdef STANDARD_MATERIAL_DIFFUSE_TRANSMISSION
-    let back = back_of(in);
-    let behind = gather(receiver_of(surface_of(back), true)).luminance - clustered_luminance(in, back, true);
-    sum += behind * attenuation(in);
-#endif
+    @if(STANDARD_MATERIAL_DIFFUSE_TRANSMISSION) {
+        let back = back_of(in);
+        let behind = gather(receiver_of(surface_of(back), true)).luminance - clustered_luminance(in, back, true);
+        sum += behind * attenuation(in);
+    }
     return sum;
 }
 
-#ifndef PREPASS_FRAGMENT
+@if(!PREPASS_FRAGMENT)
 fn apply_pbr_lighting(in: PbrInput) -> vec4<f32> {
     let alpha = in.material.base_color.a;
-#ifdef LAMPS_HEAT_MAP
-    return vec4(heat_color(in.world_position.xyz, in.N), alpha);
-#else
-#ifdef LAMPS_LEAN
-    let emissive = in.material.emissive;
-    let light = lean_luminance(in) * view.exposure + emissive.rgb * alpha * mix(1.0, view.exposure, emissive.a);
-#else
-    var light = pbr_functions::apply_pbr_lighting(in).rgb;
-#ifdef LAMP_GROUP
-    light += lamps_for_stand_ins(in) * view.exposure;
-#endif
-#endif
-    // Right beside a strong lamp, light can pass what a half float holds.
-    return vec4(clamp(light, vec3(0.0), vec3(6e4)), alpha);
-#endif
+    @if(LAMPS_HEAT_MAP) {
+        return vec4(heat_color(in.world_position.xyz, in.N), alpha);
+    } @else {
+        @if(LAMPS_LEAN) let emissive = in.material.emissive;
+        @if(LAMPS_LEAN)
+        let light = lean_luminance(in) * view.exposure + emissive.rgb * alpha * mix(1.0, view.exposure, emissive.a);
+        @if(!LAMPS_LEAN) var light = pbr_functions::apply_pbr_lighting(in).rgb;
+        @if(!LAMPS_LEAN && LAMP_GROUP) light += lamps_for_stand_ins(in) * view.exposure;
+        // Right beside a strong lamp, light can pass what a half float holds.
+        return vec4(clamp(light, vec3(0.0), vec3(6e4)), alpha);
+    }
 }
-#endif

@@ -1,14 +1,22 @@
 // The walk from a point to its lamps. `src/index` writes what this reads.
 
-#define_import_path bevy_lamplighter::index
-
-#import bevy_lamplighter::{
+import package::{
     layouts::{
-        COORDINATE_BITS, Carrier, FRAME_TEXELS, Frame, HASH_FACTOR, LAST_BIT, LEVEL_SHIFT, RECORD_TEXELS,
-        unpack_Carrier, unpack_DirectoryHead, unpack_Grid, unpack_Record,
+        COORDINATE_BITS,
+        Carrier,
+        FRAME_TEXELS,
+        Frame,
+        HASH_FACTOR,
+        LAST_BIT,
+        LEVEL_SHIFT,
+        RECORD_TEXELS,
+        unpack_Carrier,
+        unpack_DirectoryHead,
+        unpack_Grid,
+        unpack_Record,
     },
     tables::{gain, record, word},
-}
+};
 
 struct Lamp {
     slot: u32,
@@ -56,16 +64,13 @@ fn load_lamp(slot: u32, carrier: u32, frame: Frame) -> Lamp {
         stored.sharpness,
         stored.has_halo != 0u && (frame.haloed & audience) != 0u,
     );
-#ifdef LIGHTMAP
-    lamp.diffuse = f32((frame.baked & audience) == 0u);
-#endif
-#ifndef NO_CARRIERS
+    @if(LIGHTMAP) lamp.diffuse = f32((frame.baked & audience) == 0u);
+    @if(!NO_CARRIERS)
     if carrier != 0u {
         let pose = load_carrier(carrier);
         lamp.position = rotate(pose, lamp.position, 1.0) + vec3(pose.x, pose.y, pose.z);
         lamp.direction = rotate(pose, lamp.direction, 1.0);
     }
-#endif
     return lamp;
 }
 
@@ -117,13 +122,12 @@ fn start_search(position: vec3<f32>, frame: Frame) -> Search {
 fn advance(search: Search, position: vec3<f32>, frame: Frame) -> Search {
     var next = search;
     next.levels >>= 4u;
-#ifndef NO_CARRIERS
+    @if(!NO_CARRIERS)
     if next.levels == 0u && search.carrier < frame.carriers {
         let pose = load_carrier(search.carrier + 1u);
         let local = rotate(pose, position - vec3(pose.x, pose.y, pose.z), -1.0);
         next = Search(frame.levels, search.carrier + 1u, local, vec2(pose.directory, 0u));
     }
-#endif
     return next;
 }
 

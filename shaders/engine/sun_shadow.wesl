@@ -1,14 +1,12 @@
 // The shadow of a directional light, from Bevy's cascades and with its filters, in fewer fetches.
 // It has no soft shadows, which need `PCSS_SAMPLERS_AVAILABLE`.
 
-#define_import_path bevy_lamplighter::sun_shadow
-
-#import bevy_pbr::{
+import bevy_pbr::render::{
     mesh_view_bindings::{directional_shadow_textures, lights},
     pbr_types::PbrInput,
     shadow_sampling::{sample_shadow_map, sample_shadow_map_hardware},
     shadows::get_cascade_index,
-}
+};
 
 // Bevy's Gaussian filter is Castaño's, of nine bilinear taps ("Shadow Mapping Summary", 2013). Away
 // from a shadow's edge the corners agree with the middle, and the four sides are spared.
@@ -49,11 +47,8 @@ fn cascade_visibility(index: u32, cascade: u32, in: PbrInput) -> f32 {
     }
     let uv = clip.xy * vec2(0.5, -0.5) + 0.5;
     let layer = i32((*light).depth_texture_base_index + cascade);
-#ifdef SHADOW_FILTER_METHOD_GAUSSIAN
-    return gaussian(uv, clip.z, layer);
-#else
-    return sample_shadow_map(uv, clip.z, layer, in.frag_coord.xy, texel_size);
-#endif
+    @if(SHADOW_FILTER_METHOD_GAUSSIAN) return gaussian(uv, clip.z, layer);
+    @else return sample_shadow_map(uv, clip.z, layer, in.frag_coord.xy, texel_size);
 }
 
 // How much of the light reaches a surface at this depth in view space.

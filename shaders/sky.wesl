@@ -1,16 +1,17 @@
 // The sky: scattered light from a table, the sun and moon, stars, and a layer of cloud.
 // The mesh is one triangle over the whole screen, then one small triangle for each star.
 
-#import bevy_pbr::{
+import bevy_pbr::render::{
     mesh_functions::get_tag,
     mesh_view_bindings::view,
     pbr_functions::main_pass_post_lighting_processing,
     pbr_types::{STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
-}
+};
+@if(DISTANCE_FOG) import bevy_pbr::render::{
+    mesh_view_bindings::fog,
+    mesh_view_types::{FOG_MODE_EXPONENTIAL_SQUARED, FOG_MODE_LINEAR},
+};
 
-#ifdef DISTANCE_FOG
-#import bevy_pbr::{mesh_view_bindings::fog, mesh_view_types::{FOG_MODE_EXPONENTIAL_SQUARED, FOG_MODE_LINEAR}}
-#endif
 
 struct Sky {
     from_equatorial: mat3x3<f32>,
@@ -32,11 +33,11 @@ struct Sky {
     drift: vec4<f32>,
 }
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> sky: Sky;
-@group(#{MATERIAL_BIND_GROUP}) @binding(1) var table: texture_2d<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(2) var table_sampler: sampler;
-@group(#{MATERIAL_BIND_GROUP}) @binding(3) var pattern: texture_2d<f32>;
-@group(#{MATERIAL_BIND_GROUP}) @binding(4) var pattern_sampler: sampler;
+@group(constants::MATERIAL_BIND_GROUP) @binding(0) var<uniform> sky: Sky;
+@group(constants::MATERIAL_BIND_GROUP) @binding(1) var table: texture_2d<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(2) var table_sampler: sampler;
+@group(constants::MATERIAL_BIND_GROUP) @binding(3) var pattern: texture_2d<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(4) var pattern_sampler: sampler;
 
 struct Vertex {
     @builtin(instance_index) instance: u32,
@@ -129,10 +130,10 @@ fn clouds(ray: vec3<f32>) -> vec4<f32> {
     return vec4(light, cover * smoothstep(0.0, 0.14, ray.y));
 }
 
-#ifdef DISTANCE_FOG
 // The distance at which the camera's fog is applied to the sky. The fog is a layer over the eye.
 // Where a ray stays in it until all is lost, the sky is lost too, so that nothing stands out against
 // it. Above that the sky clears sooner than it would in life, since a game wants to see it.
+@if(DISTANCE_FOG)
 fn way_through_fog(ray: vec3<f32>) -> f32 {
     // Each falloff but the linear one hides 95% here.
     let thinnest = max(select(fog.be.x, min(fog.be.y, fog.be.z), fog.be.z > 0.0), 1e-9);
@@ -141,7 +142,6 @@ fn way_through_fog(ray: vec3<f32>) -> f32 {
     let way = clamp(0.1 * end, 25.0, 80.0) / max(abs(ray.y), 1e-4);
     return way * pow(min(way / end, 1.0), 2.0);
 }
-#endif
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4<f32> {
@@ -155,31 +155,30 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     let star = in.star * (1.0 - spread) * exp2(-5.0 * spread) * smoothstep(0.0, 0.2, ray.y);
     var beyond = mix(star, moon_light(ray), moon);
 
-#ifdef ATMOSPHERE
     // Bevy's atmosphere adds the air and the sun over this.
-    var color = beyond * step(0.0, ray.y);
-#else
+    @if(ATMOSPHERE) var color = beyond * step(0.0, ray.y);
+    @if(!ATMOSPHERE)
     let aureole = 0.02 / (1.0 + 0.5 * dot(ray - sky.moon, ray - sky.moon) / (sky.disc_radius * sky.disc_radius + 1e-9));
-    beyond += sky.sun_disc * disc(ray, sky.sun, pixel) * (1.0 - moon);
-    beyond += sky.moon_disc * aureole * saturate(0.5 - 0.5 * dot(sky.sun, sky.moon));
+    @if(!ATMOSPHERE) beyond += sky.sun_disc * disc(ray, sky.sun, pixel) * (1.0 - moon);
+    @if(!ATMOSPHERE) beyond += sky.moon_disc * aureole * saturate(0.5 - 0.5 * dot(sky.sun, sky.moon));
+    @if(!ATMOSPHERE)
     var air = scattered(ray, sky.sun, 0.0) * sky.sun_scattered
         + scattered(ray, sky.moon, 1.0) * sky.moon_scattered
         + sky.glow * (1.0 + 1.5 * pow(1.0 - saturate(ray.y), 4.0));
-    air = mix(air, sky.cloud_shade, smoothstep(0.5, 1.0, sky.cloud_cover));
-    let cloud = clouds(ray);
-    var color = mix(air + beyond * (1.0 - cloud.a) * saturate(ray.y / pixel), cloud.rgb, cloud.a);
+    @if(!ATMOSPHERE) air = mix(air, sky.cloud_shade, smoothstep(0.5, 1.0, sky.cloud_cover));
+    @if(!ATMOSPHERE) let cloud = clouds(ray);
+    @if(!ATMOSPHERE) var color = mix(air + beyond * (1.0 - cloud.a) * saturate(ray.y / pixel), cloud.rgb, cloud.a);
     // Below the horizon is haze, deepening towards the colour of the sky overhead.
-    let depth = max(-ray.y, 0.0);
-    let below = mix(sky.horizon, sky.overhead, 1.0 - exp2(-9.0 * depth));
-    color = mix(below, color, exp2(-28.0 * depth));
-#endif
+    @if(!ATMOSPHERE) let depth = max(-ray.y, 0.0);
+    @if(!ATMOSPHERE) let below = mix(sky.horizon, sky.overhead, 1.0 - exp2(-9.0 * depth));
+    @if(!ATMOSPHERE) color = mix(below, color, exp2(-28.0 * depth));
 
     var input = pbr_input_new();
     input.frag_coord = in.position;
-#ifdef DISTANCE_FOG
-    input.material.flags = STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
-    input.world_position = vec4(view.world_position + ray * max(way_through_fog(ray), 0.1), 1.0);
-#endif
+    @if(DISTANCE_FOG) {
+        input.material.flags = STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT;
+        input.world_position = vec4(view.world_position + ray * max(way_through_fog(ray), 0.1), 1.0);
+    }
     // The sun is far beyond what a half float, or bloom, can take.
     return main_pass_post_lighting_processing(input, vec4(min(color * view.exposure, vec3(200.0)), 1.0));
 }

@@ -1,21 +1,19 @@
 // Bevy's own point and spot lights, told apart into the game's and our stand-ins.
 
-#define_import_path bevy_lamplighter::bevy_lights
-
-#import bevy_pbr::{
+import bevy_pbr::render::{
     clustered_forward as clusters,
-    lighting,
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
     mesh_view_bindings::{clustered_lights, view},
-    mesh_view_types::{POINT_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT, POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT},
-    pbr_functions::{calculate_diffuse_color, calculate_F0_dielectric},
+    mesh_view_types::{
+        POINT_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT,
+        POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
+    },
+    pbr_functions::{calculate_F0_dielectric, calculate_diffuse_color},
+    pbr_lighting as lighting,
     pbr_types::PbrInput,
     shadows,
-}
-#import bevy_lamplighter::{
-    layouts::STAND_IN_TAG,
-    surface::{Surface, surface_with_response},
-}
+};
+import package::{layouts::STAND_IN_TAG, surface::{Surface, surface_with_response}};
 
 fn layer(normal: vec3<f32>, to_eye: vec3<f32>, perceptual_roughness: f32) -> lighting::LayerLightingInput {
     let roughness = lighting::perceptualRoughnessToRoughness(perceptual_roughness);
@@ -36,15 +34,15 @@ fn front_of(in: PbrInput) -> lighting::LightingInput {
     input.F0_dielectric = calculate_F0_dielectric(material.reflectance);
     input.F0_metallic = material.base_color.rgb;
     input.F_ab = lighting::F_AB(material.perceptual_roughness, input.layers[0].NdotV);
-#ifdef STANDARD_MATERIAL_CLEARCOAT
-    input.layers[1] = layer(in.clearcoat_N, in.V, material.clearcoat_perceptual_roughness);
-    input.clearcoat_strength = material.clearcoat;
-#endif
-#ifdef STANDARD_MATERIAL_ANISOTROPY
-    input.anisotropy = in.anisotropy_strength;
-    input.Ta = in.anisotropy_T;
-    input.Ba = in.anisotropy_B;
-#endif
+    @if(STANDARD_MATERIAL_CLEARCOAT) {
+        input.layers[1] = layer(in.clearcoat_N, in.V, material.clearcoat_perceptual_roughness);
+        input.clearcoat_strength = material.clearcoat;
+    }
+    @if(STANDARD_MATERIAL_ANISOTROPY) {
+        input.anisotropy = in.anisotropy_strength;
+        input.Ta = in.anisotropy_T;
+        input.Ba = in.anisotropy_B;
+    }
     return input;
 }
 
@@ -72,9 +70,7 @@ fn back_of(in: PbrInput) -> lighting::LightingInput {
         material.base_color.rgb, material.metallic, material.specular_transmission, 1.0 - material.diffuse_transmission);
     input.metallic = 0.0;
     input.F0_dielectric = vec3(0.0);
-#ifdef STANDARD_MATERIAL_CLEARCOAT
-    input.clearcoat_strength = 0.0;
-#endif
+    @if(STANDARD_MATERIAL_CLEARCOAT) input.clearcoat_strength = 0.0;
     return input;
 }
 
@@ -103,11 +99,9 @@ fn clustered_luminance(in: PbrInput, surface: lighting::LightingInput, stand_ins
         let shadowed = !stand_ins
             && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
             && (clustered_lights.data[id].flags & POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u;
-#ifdef LIGHTMAP
+        @if(LIGHTMAP)
         let diffuse = (clustered_lights.data[id].flags & POINT_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT) != 0u;
-#else
-        let diffuse = true;
-#endif
+        @else let diffuse = true;
         var light: vec3<f32>;
         if i < cluster.first_spot_light_index_offset {
             light = lighting::point_light(id, &input, diffuse, true);

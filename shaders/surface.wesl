@@ -2,8 +2,6 @@
 // and Schlick's Fresnel, as in Filament's documentation. It is the model of Bevy's
 // StandardMaterial, arranged so that all it can is worked out once for a pixel and not for each lamp.
 
-#define_import_path bevy_lamplighter::surface
-
 const PI: f32 = 3.141592653589793;
 
 struct Surface {
