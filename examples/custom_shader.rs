@@ -7,10 +7,10 @@ use bevy_lamplighter::prelude::*;
 
 const SHADER: Handle<Shader> = uuid_handle!("5b0f3a52-7c1e-4f0b-9a57-0d6f4c1e8b21");
 const SOURCE: &str = r"
-#import bevy_pbr::{forward_io::VertexOutput, mesh_view_bindings::{lights, view}}
-#import bevy_lamplighter::lamps::lamp_illuminance
+import bevy_pbr::render::{forward_io::VertexOutput, mesh_view_bindings::{lights, view}};
+import bevy_lamplighter::lamps::lamp_illuminance;
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> color: vec4<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(0) var<uniform> color: vec4<f32>;
 
 @fragment
 fn fragment(in: VertexOutput) -> @location(0) vec4<f32> {
@@ -50,7 +50,7 @@ fn setup(
     mut materials: ResMut<Assets<Cel>>,
 ) -> Result {
     clock.set_hour(22.0)?;
-    shaders.insert(&SHADER, Shader::from_wgsl(SOURCE, "cel.wesl"))?;
+    shaders.insert(&SHADER, Shader::from_wesl(SOURCE, "cel.wesl"))?;
     let cel = materials.add(Cel { color: LinearRgba::gray(0.8) });
     commands.spawn((
         Shape::Cube,

@@ -55,7 +55,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     var color = base_color_at(uv);
     @if(VERTEX_COLORS && LAMP_MATERIAL_SRGB_VERTEX_COLORS)
     color *= vec4(srgb_to_linear_rgb(in.color.rgb), in.color.a);
-    @if(VERTEX_COLORS && !LAMP_MATERIAL_SRGB_VERTEX_COLORS) color *= in.color;
+    @elif(VERTEX_COLORS) color *= in.color;
     var glow = vec3(0.0);
     @if(LAMP_MATERIAL_EMISSIVE) {
         glow = emission_share(mesh[in.instance_index].tag, uv);
@@ -84,21 +84,19 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> @locatio
     pbr.is_orthographic = view.clip_from_view[3][3] == 1.0;
     pbr.V = calculate_view(in.world_position, pbr.is_orthographic);
     @if(SCREEN_SPACE_AMBIENT_OCCLUSION) {
-        pbr.specular_occlusion = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(in.position.xy), 0).r;
+        pbr.specular_occlusion = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(in.position.xy - view.viewport.xy), 0).r;
         pbr.diffuse_occlusion = ssao_multibounce(pbr.specular_occlusion, color.rgb);
     }
+    pbr.material.emissive = vec4(material.emissive * glow, 0.0);
 
     @if(LAMP_MATERIAL_UNLIT) var out = color;
-    @if(!LAMP_MATERIAL_UNLIT && LAMPS_HEAT_MAP) var out = vec4(heat_color(in.world_position.xyz, pbr.N), color.a);
-    @if(!LAMP_MATERIAL_UNLIT && !LAMPS_HEAT_MAP && LAMPS_CLASSIC)
-    var out = vec4(classic(pbr, max(glow.r, max(glow.g, glow.b))), color.a);
-    @if(!LAMP_MATERIAL_UNLIT && !LAMPS_HEAT_MAP && !LAMPS_CLASSIC)
-    pbr.material.emissive = vec4(material.emissive * glow, 0.0);
-    @if(!LAMP_MATERIAL_UNLIT && !LAMPS_HEAT_MAP && !LAMPS_CLASSIC)
-    var out = main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr));
+    @elif(LAMPS_HEAT_MAP) var out = vec4(heat_color(in.world_position.xyz, pbr.N), color.a);
+    @elif(LAMPS_CLASSIC) var out = vec4(classic(pbr, max(glow.r, max(glow.g, glow.b))), color.a);
+    @else var out = main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr));
 
     @if(LAMP_MATERIAL_ADDITIVE) out = vec4(out.rgb * out.a, 0.0);
     @if(MATERIAL_OIT_ENABLED) {
+        @if(!LAMP_MATERIAL_ADDITIVE) out = vec4(out.rgb * out.a, out.a);
         oit_draw(in.position, out);
         discard;
     }

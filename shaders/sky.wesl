@@ -156,22 +156,22 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
     var beyond = mix(star, moon_light(ray), moon);
 
     // Bevy's atmosphere adds the air and the sun over this.
-    @if(ATMOSPHERE) var color = beyond * step(0.0, ray.y);
-    @if(!ATMOSPHERE)
-    let aureole = 0.02 / (1.0 + 0.5 * dot(ray - sky.moon, ray - sky.moon) / (sky.disc_radius * sky.disc_radius + 1e-9));
-    @if(!ATMOSPHERE) beyond += sky.sun_disc * disc(ray, sky.sun, pixel) * (1.0 - moon);
-    @if(!ATMOSPHERE) beyond += sky.moon_disc * aureole * saturate(0.5 - 0.5 * dot(sky.sun, sky.moon));
-    @if(!ATMOSPHERE)
-    var air = scattered(ray, sky.sun, 0.0) * sky.sun_scattered
-        + scattered(ray, sky.moon, 1.0) * sky.moon_scattered
-        + sky.glow * (1.0 + 1.5 * pow(1.0 - saturate(ray.y), 4.0));
-    @if(!ATMOSPHERE) air = mix(air, sky.cloud_shade, smoothstep(0.5, 1.0, sky.cloud_cover));
-    @if(!ATMOSPHERE) let cloud = clouds(ray);
-    @if(!ATMOSPHERE) var color = mix(air + beyond * (1.0 - cloud.a) * saturate(ray.y / pixel), cloud.rgb, cloud.a);
-    // Below the horizon is haze, deepening towards the colour of the sky overhead.
-    @if(!ATMOSPHERE) let depth = max(-ray.y, 0.0);
-    @if(!ATMOSPHERE) let below = mix(sky.horizon, sky.overhead, 1.0 - exp2(-9.0 * depth));
-    @if(!ATMOSPHERE) color = mix(below, color, exp2(-28.0 * depth));
+    var color = beyond * step(0.0, ray.y);
+    @if(!ATMOSPHERE) {
+        let aureole = 0.02 / (1.0 + 0.5 * dot(ray - sky.moon, ray - sky.moon) / (sky.disc_radius * sky.disc_radius + 1e-9));
+        beyond += sky.sun_disc * disc(ray, sky.sun, pixel) * (1.0 - moon);
+        beyond += sky.moon_disc * aureole * saturate(0.5 - 0.5 * dot(sky.sun, sky.moon));
+        var air = scattered(ray, sky.sun, 0.0) * sky.sun_scattered
+            + scattered(ray, sky.moon, 1.0) * sky.moon_scattered
+            + sky.glow * (1.0 + 1.5 * pow(1.0 - saturate(ray.y), 4.0));
+        air = mix(air, sky.cloud_shade, smoothstep(0.5, 1.0, sky.cloud_cover));
+        let cloud = clouds(ray);
+        color = mix(air + beyond * (1.0 - cloud.a) * saturate(ray.y / pixel), cloud.rgb, cloud.a);
+        // Below the horizon is haze, deepening towards the colour of the sky overhead.
+        let depth = max(-ray.y, 0.0);
+        let below = mix(sky.horizon, sky.overhead, 1.0 - exp2(-9.0 * depth));
+        color = mix(below, color, exp2(-28.0 * depth));
+    }
 
     var input = pbr_input_new();
     input.frag_coord = in.position;

@@ -1,6 +1,7 @@
-//! Sharing assets among equal things, noticing when they change, and keeping WGSL modules.
+//! Sharing assets among equal things, noticing when they change, and keeping shader modules.
 
 use std::{
+    borrow::Cow,
     hash::Hash,
     marker::PhantomData,
     sync::{Arc, Weak},
@@ -59,11 +60,20 @@ pub(crate) fn edited<A: Asset>(events: &mut MessageReader<AssetEvent<A>>) -> Has
     ids.collect()
 }
 
-/// Adds modules of `shaders/` that are only ever imported, and so need no handle.
-macro_rules! import_only {
-    ($app:expr, $($name:literal),+) => {$(
-        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wesl"));
-        std::mem::forget($app.world_mut().add_asset::<Shader>(Shader::from_wgsl(source, $name)));
-    )+};
+/// A module of `shaders/`. Its folder is no part of the name that it is imported by.
+pub(crate) fn module(path: &str, source: impl Into<Cow<'static, str>>) -> Shader {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    Shader::from_wesl(source, format!("embedded://bevy_lamplighter/{name}.wesl"))
 }
-pub(crate) use import_only;
+
+/// Adds modules of `shaders/`. One that is only ever imported needs no handle.
+macro_rules! add_shaders {
+    ($app:expr, $($name:literal $(as $handle:expr)?),+) => {$({
+        let source = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/", $name, ".wesl"));
+        let mut shaders = $app.world_mut().resource_mut::<Assets<Shader>>();
+        let handle = None$(.or(Some($handle)))?.unwrap_or_else(|| shaders.reserve_handle());
+        shaders.insert(&handle, $crate::assets::module($name, source)).ok();
+        std::mem::forget(handle);
+    })+};
+}
+pub(crate) use add_shaders;

@@ -3,7 +3,7 @@
 import bevy_pbr::render::{
     clustered_forward as clusters,
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
-    mesh_view_bindings::{clustered_lights, view},
+    mesh_view_bindings::{clustered_lights, lights, view},
     mesh_view_types::{
         POINT_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT,
         POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
@@ -83,12 +83,32 @@ fn cluster_of(in: PbrInput) -> clusters::ClusterableObjectIndexRanges {
     return clusters::unpack_clusterable_object_index_ranges(index);
 }
 
+// The cd/m² that `surface` reflects of rectangular lights. Only a device with storage buffers clusters them.
+@if(AREA_LIGHT_LUTS)
+fn rect_luminance(in: PbrInput, surface: lighting::LightingInput) -> vec3<f32> {
+    var input = surface;
+    var sum = vec3(0.0);
+    @if(AVAILABLE_STORAGE_BUFFER_BINDINGS__GE_3) {
+        let cluster = cluster_of(in);
+        for (var i = cluster.first_rect_light_index_offset; i < cluster.first_reflection_probe_index_offset; i++) {
+            var light = lighting::unpack_clustered_rect_light(clusters::get_clusterable_object_id(i));
+            sum += lighting::rect_light(&light, &input, true);
+        }
+    } @else {
+        for (var i = 0u; i < lights.n_rect_lights; i++) {
+            var light = lights.rect_lights[i];
+            sum += lighting::rect_light(&light, &input, true);
+        }
+    }
+    return sum;
+}
+
 // The cd/m² that `surface` reflects of either the stand-ins or all the other lights.
 fn clustered_luminance(in: PbrInput, surface: lighting::LightingInput, stand_ins: bool) -> vec3<f32> {
     let cluster = cluster_of(in);
     var input = surface;
     var sum = vec3(0.0);
-    for (var i = cluster.first_point_light_index_offset; i < cluster.first_reflection_probe_index_offset; i++) {
+    for (var i = cluster.first_point_light_index_offset; i < cluster.first_rect_light_index_offset; i++) {
         let id = clusters::get_clusterable_object_id(i);
         let near = clustered_lights.data[id].shadow_map_near_z;
         // Where a game has no light, Bevy lists one of all zeros, which can make a cluster's pixels NaN.

@@ -4,7 +4,7 @@ import bevy_pbr::{
     deferred::{functions::pbr_input_from_deferred_gbuffer, types::unpack_unorm3x4_plus_unorm_20_},
     prepass::utils as prepass_utils,
     render::{
-        mesh_view_bindings::deferred_prepass_texture,
+        mesh_view_bindings::{deferred_prepass_texture, view},
         pbr_functions::main_pass_post_lighting_processing,
         pbr_lighting::perceptualRoughnessToRoughness,
         pbr_types::STANDARD_MATERIAL_FLAGS_UNLIT_BIT,
@@ -26,7 +26,7 @@ fn fragment(@builtin(position) position: vec4<f32>, @location(0) uv: vec2<f32>) 
     var pbr = pbr_input_from_deferred_gbuffer(vec4(position.xy, depth, 0.0), packed);
 
     @if(SCREEN_SPACE_AMBIENT_OCCLUSION) {
-        let open = textureLoad(screen_space_ambient_occlusion_texture, pixel, 0).r;
+        let open = textureLoad(screen_space_ambient_occlusion_texture, vec2<i32>(position.xy - view.viewport.xy), 0).r;
         pbr.diffuse_occlusion = min(pbr.diffuse_occlusion, ssao_multibounce(open, pbr.material.base_color.rgb));
         // Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering".
         let power = exp2(-16.0 * perceptualRoughnessToRoughness(pbr.material.perceptual_roughness) - 1.0);

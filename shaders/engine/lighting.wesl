@@ -10,7 +10,7 @@ import bevy_pbr::render::{
     pbr_types::PbrInput,
 };
 import package::{
-    bevy_lights::{cluster_of, clustered_luminance, f0_from, front_of, surface_of, view_depth},
+    bevy_lights::{cluster_of, clustered_luminance, f0_from, front_of, rect_luminance, surface_of, view_depth},
     lamps::{gather, receiver_of},
     sun_shadow::sun_visibility,
     surface::reflected,
@@ -32,8 +32,7 @@ fn lean_luminance(in: PbrInput) -> vec3<f32> {
     }
 
     for (var i = 0u; i < lights.n_directional_lights; i++) {
-        @if(ATMOSPHERE) var light = lighting::directional_light(i, &input, true);
-        @elif(LIGHT_TEXTURES) var light = lighting::directional_light(i, &input, true);
+        @if(ATMOSPHERE || LIGHT_TEXTURES) var light = lighting::directional_light(i, &input, true);
         @else
         var light = lights.directional_lights[i].color.rgb
             * reflected(surface, lights.directional_lights[i].direction_to_light);
@@ -46,15 +45,12 @@ fn lean_luminance(in: PbrInput) -> vec3<f32> {
                 && -view_z < (*sun).cascades[max((*sun).num_cascades, 1u) - 1u].far_bound
                 && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
                 && ((*sun).flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u {
-                light *= sun_visibility(i, in, view_z);
+                light *= sun_visibility(i, in, view_z) * in.directional_shadow_factor;
             }
         }
         sum += light;
     }
-    @if(AREA_LIGHT_LUTS)
-    for (var i = 0u; i < lights.n_rect_lights; i++) {
-        sum += lighting::rect_light(i, &input, true);
-    }
+    @if(AREA_LIGHT_LUTS) sum += rect_luminance(in, input);
     @if(!NO_HOST_LIGHTS) sum += clustered_luminance(in, input, false);
     return sum + gather(receiver_of(surface, true)).luminance;
 }

@@ -13,10 +13,10 @@ import package::{
 
 // The share of the light from behind that a tinted volume lets through, by Bevy's rule.
 fn attenuation(in: PbrInput) -> vec3<f32> {
-    @if(STANDARD_MATERIAL_SPECULAR_TRANSMISSION)
-    if (in.material.flags & STANDARD_MATERIAL_FLAGS_ATTENUATION_ENABLED_BIT) != 0u {
-        let extinction = pow(1.0 - in.material.attenuation_color.rgb, vec3(2.7182818)) / in.material.attenuation_distance;
-        return exp(-in.material.thickness * extinction);
+    let material = in.material;
+    if (material.flags & STANDARD_MATERIAL_FLAGS_ATTENUATION_ENABLED_BIT) != 0u && material.attenuation_distance != 0.0 {
+        @if(STANDARD_MATERIAL_SPECULAR_TRANSMISSION)
+        return pow(material.attenuation_color.rgb, vec3(material.thickness / material.attenuation_distance));
     }
     return vec3(1.0);
 }
@@ -45,11 +45,14 @@ fn apply_pbr_lighting(in: PbrInput) -> vec4<f32> {
     @if(LAMPS_HEAT_MAP) {
         return vec4(heat_color(in.world_position.xyz, in.N), alpha);
     } @else {
-        @if(LAMPS_LEAN) let emissive = in.material.emissive;
-        @if(LAMPS_LEAN)
-        let light = lean_luminance(in) * view.exposure + emissive.rgb * alpha * mix(1.0, view.exposure, emissive.a);
-        @if(!LAMPS_LEAN) var light = pbr_functions::apply_pbr_lighting(in).rgb;
-        @if(!LAMPS_LEAN && LAMP_GROUP) light += lamps_for_stand_ins(in) * view.exposure;
+        var light: vec3<f32>;
+        @if(LAMPS_LEAN) {
+            let emissive = in.material.emissive;
+            light = lean_luminance(in) * view.exposure + emissive.rgb * alpha * mix(1.0, view.exposure, emissive.a);
+        } @else {
+            light = pbr_functions::apply_pbr_lighting(in).rgb;
+            @if(LAMP_GROUP) light += lamps_for_stand_ins(in) * view.exposure;
+        }
         // Right beside a strong lamp, light can pass what a half float holds.
         return vec4(clamp(light, vec3(0.0), vec3(6e4)), alpha);
     }

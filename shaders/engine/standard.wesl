@@ -10,7 +10,7 @@ import bevy_pbr::{
 };
 import package::pbr::apply_pbr_lighting;
 @if(MESHLET_MESH_MATERIAL_PASS) import bevy_pbr::meshlet::visibility_buffer_resolve::{VertexOutput, resolve_vertex_output};
-@if(!MESHLET_MESH_MATERIAL_PASS) import bevy_pbr::render::forward_io::VertexOutput;
+@else import bevy_pbr::render::forward_io::VertexOutput;
 @if(VISIBILITY_RANGE_DITHER) import bevy_pbr::render::pbr_functions::visibility_range_dither;
 @if(MATERIAL_OIT_ENABLED) import bevy_core_pipeline::oit::draw::oit_draw;
 @if(FORWARD_DECAL) import bevy_pbr::decal::forward::get_forward_decal_info;
@@ -22,7 +22,7 @@ fn shade(vertex: VertexOutput, is_front: bool) -> vec4<f32> {
     @if(FORWARD_DECAL) in.world_position = decal.world_position;
     @if(FORWARD_DECAL) in.uv = decal.uv;
     var pbr = pbr_input_from_standard_material(in, is_front);
-    pbr.material.base_color = alpha_discard(pbr.material, pbr.material.base_color);
+    pbr.material.base_color = alpha_discard(pbr.material.flags, pbr.material.alpha_cutoff, pbr.material.base_color);
     apply_decals(&pbr);
 
     var color = pbr.material.base_color;
@@ -33,8 +33,11 @@ fn shade(vertex: VertexOutput, is_front: bool) -> vec4<f32> {
 
     @if(MATERIAL_OIT_ENABLED) {
         let alpha_mode = pbr.material.flags & pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_RESERVED_BITS;
-        if alpha_mode != pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_OPAQUE {
-            oit_draw(in.position, color);
+        let blends = alpha_mode == pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_BLEND;
+        if blends
+            || alpha_mode == pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_PREMULTIPLIED
+            || alpha_mode == pbr_types::STANDARD_MATERIAL_FLAGS_ALPHA_MODE_ADD {
+            oit_draw(in.position, vec4(color.rgb * select(1.0, color.a, blends), color.a));
             discard;
         }
     }

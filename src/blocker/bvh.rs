@@ -1,6 +1,6 @@
 //! A bounding volume hierarchy of anything.
 
-use bevy::math::{Vec3A, bounding::Aabb3d};
+use bevy::{math::Vec3A, shape::Aabb3d};
 use obvhs::{
     aabb::Aabb,
     bvh2::Bvh2,

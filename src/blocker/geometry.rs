@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
-    math::{Affine3A, Vec3A, bounding::Aabb3d},
+    math::{Affine3A, Vec3A},
     platform::time::Instant,
     prelude::*,
 };

@@ -55,8 +55,10 @@ fn take(
     mut events: MessageReader<AssetEvent<Mesh>>,
 ) {
     let (edited, is_wanted) = (edited(&mut events), blockers.deadline.is_some());
-    let all =
-        meshes.iter_many(marked.keys().take_while(|_| is_wanted)).filter(|it| shown.contains(it.0));
+    let all = meshes
+        .iter_many(marked.keys().take_while(|_| is_wanted))
+        .matched()
+        .filter(|it| shown.contains(it.0));
     blockers.follow(all.map(|(entity, mesh, place)| {
         (entity, mesh.id(), place.affine(), edited.contains(&mesh.id()))
     }));

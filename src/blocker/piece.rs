@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::{
-    math::{Affine3A, Vec3A, bounding::Aabb3d},
+    math::{Affine3A, Vec3A},
     mesh::{Indices, PrimitiveTopology},
     prelude::*,
 };

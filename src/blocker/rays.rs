@@ -1,6 +1,6 @@
 //! Rays from a lamp against the blockers around it.
 
-use bevy::math::{Vec3A, bounding::Aabb3d};
+use bevy::{math::Vec3A, shape::Aabb3d};
 use obvhs::{ray::Ray, triangle::Triangle};
 
 use super::{

@@ -6,7 +6,7 @@
 use bevy::{
     camera::{ScalingMode, SubCameraView, Viewport, primitives::Frustum},
     ecs::entity::EntityHashMap,
-    math::primitives::ViewFrustum,
+    math::proj,
     prelude::*,
 };
 
@@ -137,7 +137,7 @@ pub(super) fn project(
         let crop = camera.sub_camera_view.map_or(Mat4::IDENTITY, crop);
         applied.finite = crop * lens.bevy_matrix(aspect);
         let infinite =
-            crop * Mat4::perspective_infinite_reverse_rh(lens.fovy, lens.ratio(aspect), near);
+            crop * proj::perspective_infinite_reverse(lens.fovy, lens.ratio(aspect), near);
         let (matrix, clipping) = match lens.optics {
             Optics::Perspective if ray_marchers.contains(entity) => {
                 (infinite, FarPlane::ClearedTo(near / far))
@@ -171,7 +171,7 @@ pub(super) fn fit_frusta(
     }
 }
 
-pub(super) fn release(removed: On<Remove, Lens>, mut lenses: ResMut<Lenses>, mut cameras: Cameras) {
+pub(super) fn release(removed: On<Remove<Lens>>, mut lenses: ResMut<Lenses>, mut cameras: Cameras) {
     if let Some(mut applied) = lenses.0.remove(&removed.entity)
         && let Ok((mut camera, mut projection, camera_3d)) = cameras.get_mut(removed.entity)
     {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use bevy::prelude::*;
+use bevy::{math::proj, prelude::*};
 
 use crate::problem::{InvalidValue, require};
 
@@ -10,7 +10,7 @@ use crate::problem::{InvalidValue, require};
 /// the camera's `Projection`. A bad value is reported once, and the last good lens stays in force.
 ///
 /// ```
-/// # use bevy::prelude::*;
+/// # use bevy::{math::proj, prelude::*};
 /// # use bevy_lamplighter::prelude::*;
 /// # fn setup(mut commands: Commands) {
 /// let lens = Lens::perspective(60f32.to_radians(), 0.1, 500.0);
@@ -131,9 +131,9 @@ impl Lens {
         let (half, (near, far)) = (self.half_size(viewport_aspect), self.depths());
         match self.optics {
             Optics::Perspective => {
-                Mat4::perspective_rh(self.fovy, self.ratio(viewport_aspect), far, near)
+                proj::perspective(self.fovy, self.ratio(viewport_aspect), far, near)
             }
-            _ => Mat4::orthographic_rh(-half.x, half.x, -half.y, half.y, far, near),
+            _ => proj::orthographic(-half.x, half.x, -half.y, half.y, far, near),
         }
     }
 

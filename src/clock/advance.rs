@@ -96,7 +96,7 @@ impl WorldClock {
         let Some(mut glide) = self.glide else { return nanos };
         let used = nanos.min(glide.duration.saturating_sub(glide.elapsed));
         glide.elapsed += used;
-        self.glide = Some(glide).filter(|_| glide.elapsed < glide.duration);
+        self.glide = (glide.elapsed < glide.duration).then_some(glide);
         let t = self.glide.map_or(1.0, |glide| glide.elapsed as f64 / glide.duration as f64);
         let way = (glide.to - glide.from) as f64 * t * t * (3.0 - 2.0 * t);
         self.move_to(glide.from + way as Micros, 0);

@@ -1,7 +1,7 @@
 //! Halos and beams, drawn straight from the index's lists.
 
 use bevy::{
-    asset::{RenderAssetUsages, load_internal_asset, uuid_handle},
+    asset::{RenderAssetUsages, uuid_handle},
     mesh::{MeshVertexBufferLayoutRef, PrimitiveTopology},
     pbr::{MaterialPipeline, MaterialPipelineKey},
     prelude::*,
@@ -12,6 +12,7 @@ use bevy::{
 };
 
 use crate::{
+    assets::add_shaders,
     engine::{self, Scenery},
     index::{Audiences, HALO_LIST, LampIndex},
     material::{LampBindings, Shading, WithLamps, add_material},
@@ -40,7 +41,7 @@ impl Plugin for HaloPlugin {
         app.register_type::<NoHalos>();
         if has_renderer(app) {
             engine::require(app);
-            load_internal_asset!(app, SHADER, "../../shaders/halo.wesl", Shader::from_wgsl);
+            add_shaders!(app, "halo" as SHADER);
             add_material::<WithLamps<HaloMaterial>>(app);
             app.init_resource::<HaloAssets>().add_systems(
                 PostUpdate,

@@ -5,7 +5,7 @@
 //! Test: `bevy_features::a_deferred_floor_is_lit_by_lamps_and_reflects`
 
 use bevy::{
-    asset::{load_internal_asset, uuid_handle},
+    asset::uuid_handle,
     core_pipeline::{
         deferred::copy_lighting_id::DeferredLightingIdDepthTexture,
         prepass::DeferredPrepass,
@@ -35,6 +35,7 @@ use super::{
     shared::{FellBack, SharedBindings},
     variants::Variants,
 };
+use crate::assets::add_shaders;
 
 const SHADER: Handle<Shader> = uuid_handle!("3e8f1b6a-92c4-4d7e-a1f0-6b5c8d2e4a97");
 /// The lighting pass of the meshes that are left to Bevy's shader. Games count theirs up from 2.
@@ -44,7 +45,7 @@ const ID_GROUP: usize = 2;
 const TABLES_GROUP: usize = 3;
 
 pub(crate) fn plugin(app: &mut App) {
-    load_internal_asset!(app, SHADER, "../../shaders/engine/deferred.wesl", Shader::from_wgsl);
+    add_shaders!(app, "engine/deferred" as SHADER);
     let prepare = prepare.run_if(resource_exists::<DeferredLightingLayout>);
     app.sub_app_mut(RenderApp)
         .init_gpu_resource::<Cache>()

@@ -101,15 +101,18 @@ impl MergedGroups {
             return false;
         };
         let own_layout = device.create_bind_group_layout(M::label(), &layout.entries);
-        let Ok(own) = material.unprepared_bind_group(&own_layout, device, param, true) else {
+        let mut built = BindGroupBuilder::default();
+        if material.build_bind_group(&own_layout, device, param, true, &mut built).is_err() {
             return false;
-        };
-        let mut own = own.bindings.0;
+        }
+        let mut own = built.binding_resources.0;
         for (_, resource) in &mut own {
-            if let OwnedBindingResource::Data(contents) = resource {
+            if let UnpreparedBindingResource::Data(range) = resource {
+                let contents = &built.data_buffer[range.start as usize..range.end as usize];
                 let usage = BufferUsages::UNIFORM;
                 let buffer = BufferInitDescriptor { label: Some(M::label()), contents, usage };
-                *resource = OwnedBindingResource::Buffer(device.create_buffer_with_data(&buffer));
+                *resource =
+                    UnpreparedBindingResource::Buffer(device.create_buffer_with_data(&buffer));
             }
         }
         layout.entries.extend(&shared.layout.group.entries);
@@ -122,15 +125,19 @@ impl MergedGroups {
     }
 }
 
-fn merge(
-    mut groups: ResMut<MergedGroups>,
-    (tables, device, cache): (Res<SharedBindings>, Res<RenderDevice>, Res<PipelineCache>),
-) {
-    let has_grown = groups.made_for.replace(tables.group.id()) != Some(tables.group.id());
-    for group in groups.groups.values_mut().filter(|group| has_grown || group.merged.is_none()) {
-        group.merged =
-            Some(bind(&device, &cache, &group.layout, group.own.iter().chain(&tables.resources)));
-    }
+fn merge(world: &mut World) {
+    world.resource_scope(|world, mut groups: Mut<MergedGroups>| {
+        let tables = world.resource::<SharedBindings>();
+        let has_grown = groups.made_for.replace(tables.group.id()) != Some(tables.group.id());
+        for MergedGroup { layout, own, merged } in groups.groups.values_mut() {
+            // A game may resize its buffer, and so replace it, without touching the material.
+            let has_buffer =
+                own.iter().any(|it| matches!(it.1, UnpreparedBindingResource::ShaderBuffer(_)));
+            if has_grown || has_buffer || merged.is_none() {
+                *merged = bind(world, layout, own.iter().chain(&tables.resources));
+            }
+        }
+    });
 }
 
 type SetMaterial = SetMaterialBindGroup<MATERIAL_BIND_GROUP_INDEX>;

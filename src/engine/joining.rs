@@ -110,6 +110,7 @@ fn restore<E: Material, M: Material>(
     unprepared.drain(&mut prepared, |_, _, properties| {
         properties.prepass_enabled = M::enable_prepass();
         properties.shadows_enabled = M::enable_shadows();
+        properties.oit_enabled = M::enable_oit();
         for (label, shader) in &mut properties.shaders {
             if *label == MeshletFragmentShader.intern() {
                 replace_standard(shader);

@@ -20,7 +20,7 @@ mod substitution;
 mod variants;
 mod visibility;
 
-use bevy::{asset::load_internal_asset, prelude::*};
+use bevy::prelude::*;
 
 pub(crate) use {
     cascades::anchor_cascades,
@@ -42,11 +42,11 @@ pub(crate) use {
     visibility::{Culling, Shown},
 };
 
-use crate::assets::import_only;
+use crate::assets::add_shaders;
 
 /// Sets up all that lets a pipeline have [`SharedBindings`] and lamps. There must be a renderer.
 pub(crate) fn lighting(app: &mut App) {
-    import_only!(
+    add_shaders!(
         app,
         "engine/bevy_lights",
         "engine/lighting",
@@ -54,12 +54,7 @@ pub(crate) fn lighting(app: &mut App) {
         "engine/pbr",
         "engine/sun_shadow"
     );
-    load_internal_asset!(
-        app,
-        shader_defs::STANDARD_SHADER,
-        "../../shaders/engine/standard.wesl",
-        Shader::from_wgsl
-    );
+    add_shaders!(app, "engine/standard" as shader_defs::STANDARD_SHADER);
     app.add_plugins((shared::plugin, variants::plugin, recompiling::plugin)).add_plugins((
         drawing::plugin,
         specializing::plugin,

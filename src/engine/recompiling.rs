@@ -24,7 +24,7 @@ pub(crate) struct Shaders<'w> {
 
 impl Shaders<'_> {
     /// Sets the one def of a module, which reaches every shader that imports it, for this very frame.
-    pub fn redefine(&mut self, id: AssetId<Shader>, def: Option<&str>) {
+    pub fn redefine(&mut self, id: AssetId<Shader>, def: Option<&'static str>) {
         let defs = Vec::from_iter(def.map(Into::into));
         if let Some(shader) = self.assets.get_mut_untracked(id).filter(|it| it.shader_defs != defs)
         {

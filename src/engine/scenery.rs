@@ -37,16 +37,16 @@ impl<M: Material> Scenery<'_, '_, M> {
         let mut spare = Vec::new();
         for (entity, tag, mut own_layers) in &mut self.instances {
             own_layers.set_if_neq(layers.clone());
-            spare.extend((!tags.remove(&tag.0)).then_some((entity, tag)));
+            spare.extend((!tags.remove(&tag.value)).then_some((entity, tag)));
         }
         for (entity, mut tag) in spare {
             match tags.pop_first() {
-                Some(new) => tag.0 = new,
+                Some(new) => tag.value = new,
                 None => self.commands.entity(entity).despawn(),
             }
         }
         for tag in tags {
-            let looks = (Mesh3d(mesh.clone()), MeshMaterial3d(material.clone()), MeshTag(tag));
+            let looks = (Mesh3d(mesh.clone()), MeshMaterial3d(material.clone()), MeshTag::new(tag));
             let unseen = (Hidden::default(), NoFrustumCulling, NotShadowCaster);
             self.commands.spawn((Name::new(M::short_type_path()), looks, unseen, layers.clone()));
         }

@@ -34,6 +34,12 @@ const KNOWN: &[&str] = &[
     "VERTEX_UVS_B",
     "VERTEX_TANGENTS",
     "VERTEX_COLORS",
+    "VERTEX_POSITIONS_COMPRESSED",
+    "VERTEX_NORMALS_COMPRESSED",
+    "VERTEX_UVS_A_COMPRESSED",
+    "VERTEX_UVS_B_COMPRESSED",
+    "VERTEX_TANGENTS_COMPRESSED",
+    "METADATA_USE_UNIFORM_BUFFERS",
     "SKINNED",
     "SKINS_USE_UNIFORM_BUFFERS",
     "HAS_PREVIOUS_SKIN",
@@ -59,6 +65,7 @@ const KNOWN: &[&str] = &[
     "BLEND_PREMULTIPLIED_ALPHA",
     "BLEND_MULTIPLY",
     "OIT_ENABLED",
+    "MATERIAL_OIT_ENABLED",
     // The camera.
     "MULTISAMPLED",
     "DEPTH_PREPASS",
@@ -75,6 +82,7 @@ const KNOWN: &[&str] = &[
     "SHADOW_FILTER_METHOD_TEMPORAL",
     "SCREEN_SPACE_AMBIENT_OCCLUSION",
     "SCREEN_SPACE_SPECULAR_TRANSMISSION_BLUR_TAPS",
+    "VIEW_TRANSMISSION_TEXTURE",
     "ENVIRONMENT_MAP",
     "ATMOSPHERE",
     "DISTANCE_FOG",
@@ -102,7 +110,7 @@ const KNOWN_PREFIXES: &[&str] = &["TONEMAP_METHOD_", "TONEMAPPING_LUT_", "LAMP_M
 fn knows(def: &ShaderDefVal) -> bool {
     let (ShaderDefVal::Bool(name, _) | ShaderDefVal::Int(name, _) | ShaderDefVal::UInt(name, _)) =
         def;
-    KNOWN.contains(&name.as_str()) || KNOWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    KNOWN.contains(&&**name) || KNOWN_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
 }
 
 /// Has the shaders of a pipeline read the tables in this bind group.

@@ -7,7 +7,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use bevy::{
     pbr::MATERIAL_BIND_GROUP_INDEX,
     prelude::*,
-    render::{MainWorld, RenderApp, render_resource::*, renderer::RenderDevice},
+    render::{
+        MainWorld, RenderApp, render_asset::RenderAssets, render_resource::*,
+        renderer::RenderDevice, storage::GpuShaderBuffer,
+    },
 };
 
 /// The bind group after the material's.
@@ -17,7 +20,7 @@ pub(super) fn has_spare_group(device: &RenderDevice) -> bool {
     device.limits().max_bind_groups as usize > SPARE_GROUP
 }
 
-pub(super) type Resources = Vec<(u32, OwnedBindingResource)>;
+pub(super) type Resources = Vec<(u32, UnpreparedBindingResource)>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct SharedLayout {
@@ -69,12 +72,14 @@ impl SharedBindings {
             most_textures: device.limits().max_sampled_textures_per_shader_stage as usize,
             most_uniforms: device.limits().max_uniform_buffers_per_shader_stage as usize,
         };
-        Self { group: bind(device, world.resource(), &layout.group, &resources), layout, resources }
+        let group =
+            bind(world, &layout.group, &resources).expect("the tables are textures and a buffer");
+        Self { group, layout, resources }
     }
 
     /// For a material's own bind group.
     pub(crate) fn resources(&self) -> Resources {
-        use OwnedBindingResource::{Buffer, TextureView};
+        use UnpreparedBindingResource::{Buffer, TextureView};
         let copies = self.resources.iter().filter_map(|(number, resource)| match resource {
             Buffer(buffer) => Some((*number, Buffer(buffer.clone()))),
             TextureView(kind, view) => Some((*number, TextureView(*kind, view.clone()))),
@@ -84,21 +89,29 @@ impl SharedBindings {
     }
 }
 
+/// A bind group of resources, none of which is raw data.
 pub(super) fn bind<'a>(
-    device: &RenderDevice,
-    cache: &PipelineCache,
+    world: &World,
     layout: &BindGroupLayoutDescriptor,
-    resources: impl IntoIterator<Item = &'a (u32, OwnedBindingResource)>,
-) -> BindGroup {
-    let entries = resources.into_iter().map(|(binding, resource)| BindGroupEntry {
-        binding: *binding,
-        resource: resource.get_binding(),
+    resources: impl IntoIterator<Item = &'a (u32, UnpreparedBindingResource)>,
+) -> Option<BindGroup> {
+    let entries = resources.into_iter().map(|(binding, resource)| {
+        let resource = match resource {
+            UnpreparedBindingResource::Buffer(buffer) => buffer.as_entire_binding(),
+            UnpreparedBindingResource::ShaderBuffer(buffer) => world
+                .get_resource::<RenderAssets<GpuShaderBuffer>>()?
+                .get(buffer)?
+                .buffer
+                .as_entire_binding(),
+            UnpreparedBindingResource::TextureView(_, view) => BindingResource::TextureView(view),
+            UnpreparedBindingResource::Sampler(_, sampler) => BindingResource::Sampler(sampler),
+            UnpreparedBindingResource::Data(_) => return None,
+        };
+        Some(BindGroupEntry { binding: *binding, resource })
     });
-    device.create_bind_group(
-        &*layout.label,
-        &cache.get_bind_group_layout(layout),
-        &entries.collect::<Vec<_>>(),
-    )
+    let entries: Vec<_> = entries.collect::<Option<_>>()?;
+    let known = world.resource::<PipelineCache>().get_bind_group_layout(layout);
+    Some(world.resource::<RenderDevice>().create_bind_group(&*layout.label, &known, &entries))
 }
 
 /// Whether the last frame drew something with no room for them. Each world has one.

@@ -58,6 +58,8 @@ pub(super) fn specialize<M: Material<Data: Copy + Eq + Hash>>(
         shaders: properties.shaders.clone(),
         material_layout: properties.material_layout.clone(),
         bindless: properties.bindless,
+        alpha_mode: properties.alpha_mode,
+        oit_enabled: properties.oit_enabled,
         user_specialize: Some(add_tables::<M>),
         ..default()
     });

@@ -9,13 +9,14 @@ use bevy::{
     ecs::system::SystemParam,
     pbr::{
         MaterialExtractionSystems, MeshExtractionSystems, MeshesToReextractNextFrame,
-        RenderMaterialInstances, material_uses_bindless_resources,
+        RenderMaterialInstances,
     },
     prelude::*,
     render::{
         RenderApp,
         camera::{DirtySpecializationSystems, DirtySpecializations},
         erased_render_asset::{AssetExtractionSystems, ExtractedAssets},
+        material_bind_groups::material_uses_bindless_resources,
         renderer::RenderDevice,
         sync_world::MainEntity,
     },

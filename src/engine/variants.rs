@@ -17,6 +17,7 @@ use bevy::{
 
 /// The shader defs that leave out what this frame can do without.
 #[derive(Resource, Clone, Default, PartialEq, ExtractResource)]
+#[extract_app(RenderApp)]
 pub(crate) struct Omissions {
     /// These change with a level or a menu, and then new short forms are compiled.
     pub stable: Vec<&'static str>,

@@ -2,10 +2,7 @@
 
 use std::sync::OnceLock;
 
-use bevy::{
-    math::{Vec3A, bounding::Aabb3d},
-    platform::collections::HashMap,
-};
+use bevy::{math::Vec3A, platform::collections::HashMap, shape::Aabb3d};
 
 use super::{
     key::Key,

@@ -1,7 +1,7 @@
 //! The part of space that a lamp may light, in a form that is quick to cut into rows of cells.
 
 use bevy::{
-    math::{Vec3A, Vec3Swizzles, bounding::Aabb3d},
+    math::{Vec3A, Vec3Swizzles},
     prelude::*,
 };
 

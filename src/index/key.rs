@@ -1,7 +1,7 @@
 //! How space is cut into chunks.
 
 use bevy::{
-    math::{Vec3A, Vec3Swizzles, bounding::Aabb3d},
+    math::{Vec3A, Vec3Swizzles},
     prelude::*,
 };
 

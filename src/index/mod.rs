@@ -55,11 +55,11 @@ impl Plugin for LampPlugin {
         app.add_plugins((switch::plugin, lamp::plugin))
             .init_resource::<placing::PlacedSets>()
             .init_resource::<placing::Rewired>()
-            .add_observer(placing::remove::<Remove, Lamp>(&[Owner::Lamp]))
-            .add_observer(placing::remove::<Remove, LampSet>(&[Owner::Set]))
-            .add_observer(placing::remove::<Add, Disabled>(&[Owner::Lamp, Owner::Set]))
-            .add_observer(placing::rewire::<Remove, (RenderLayers, BakedLamp, Disabled)>)
-            .add_observer(placing::rewire::<Add, BakedLamp>)
+            .add_observer(placing::remove::<Remove<Lamp>>(&[Owner::Lamp]))
+            .add_observer(placing::remove::<Remove<LampSet>>(&[Owner::Set]))
+            .add_observer(placing::remove::<Add<Disabled>>(&[Owner::Lamp, Owner::Set]))
+            .add_observer(placing::rewire::<Remove<(RenderLayers, BakedLamp, Disabled)>>)
+            .add_observer(placing::rewire::<Add<BakedLamp>>)
             .add_systems(
                 PostUpdate,
                 (

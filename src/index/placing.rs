@@ -218,8 +218,8 @@ fn rigid(from: Affine3A, to: Affine3A) -> Option<Isometry3d> {
 #[derive(Resource, Default)]
 pub(super) struct Rewired(EntityHashSet);
 
-pub(super) fn rewire<E: EntityEvent, B: Bundle>(
-    event: On<E, B>,
+pub(super) fn rewire<E: EventPattern<Event: EntityEvent>>(
+    event: On<E>,
     lamps: Query<(), (Or<(With<Lamp>, With<LampSet>)>, Allow<Disabled>)>,
     mut rewired: ResMut<Rewired>,
 ) {
@@ -227,9 +227,9 @@ pub(super) fn rewire<E: EntityEvent, B: Bundle>(
 }
 
 /// For an entity that loses its lamp, its set, or both.
-pub(super) fn remove<E: EntityEvent, B: Bundle>(
+pub(super) fn remove<E: EventPattern<Event: EntityEvent>>(
     owners: &'static [fn(Entity) -> Owner],
-) -> impl Fn(On<E, B>, Placer) {
+) -> impl Fn(On<E>, Placer) {
     move |event, mut placer| {
         owners.iter().for_each(|owner| placer.remove(owner(event.event_target())))
     }

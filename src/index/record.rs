@@ -2,10 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, PI};
 
-use bevy::{
-    math::{Vec3A, bounding::Aabb3d},
-    prelude::*,
-};
+use bevy::{math::Vec3A, prelude::*};
 
 use super::audience::AUDIENCE_BITS;
 use crate::{

@@ -83,8 +83,8 @@ pub(super) fn follow(
         let Some(material) = ours else { continue };
         let panes = wiring.filter(|_| material.lit_panes.is_some());
         let new = channel.map_or(0, |own| panes.map_or(own, |it| gains.all_channels(&it.circuit)));
-        if tag.map_or(0, |tag| tag.0) != new {
-            commands.entity(mesh).try_insert(MeshTag(new));
+        if tag.map_or(0, |tag| tag.value) != new {
+            commands.entity(mesh).try_insert(MeshTag::new(new));
         }
     }
 }

@@ -17,14 +17,14 @@ use crate::{engine, inheritance::follow_marker, schedule::has_renderer, tables};
 /// That is all for an `ExtendedMaterial<StandardMaterial, _>` with no fragment shader of its own. A
 /// shader that calls Bevy's `apply_pbr_lighting` changes one import:
 ///
-/// ```wgsl
-/// #import bevy_lamplighter::pbr::apply_pbr_lighting
+/// ```wesl
+/// import bevy_lamplighter::pbr::apply_pbr_lighting;
 /// ```
 ///
 /// One that does its own lighting can ask for the lamps' light alone:
 ///
-/// ```wgsl
-/// #import bevy_lamplighter::lamps::lamp_illuminance
+/// ```wesl
+/// import bevy_lamplighter::lamps::lamp_illuminance;
 ///
 /// let lux = lamp_illuminance(in.world_position.xyz, normalize(in.world_normal));
 /// return vec4(albedo / PI * lux * view.exposure, 1.0);

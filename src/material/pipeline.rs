@@ -1,7 +1,7 @@
 //! A `LampMaterial`'s shaders and pipeline.
 
 use bevy::{
-    asset::{load_internal_asset, uuid_handle},
+    asset::uuid_handle,
     mesh::MeshVertexBufferLayoutRef,
     pbr::{MaterialPipeline, MaterialPipelineKey},
     prelude::*,
@@ -10,20 +10,15 @@ use bevy::{
 };
 
 use super::lamp_material::{Cull, DEFS, LampMaterial, Variant};
-use crate::assets::import_only;
+use crate::assets::add_shaders;
 
 const SHADER: Handle<Shader> = uuid_handle!("a6f29c58-1d7b-4e30-85a4-9b0e3d6c7f12");
 const PREPASS_SHADER: Handle<Shader> = uuid_handle!("48c1e0b3-f5a9-4267-b3d6-2e7f9a5c1d08");
 
 pub(super) fn plugin(app: &mut App) {
-    load_internal_asset!(app, SHADER, "../../shaders/material.wesl", Shader::from_wgsl);
-    load_internal_asset!(
-        app,
-        PREPASS_SHADER,
-        "../../shaders/material_prepass.wesl",
-        Shader::from_wgsl
-    );
-    import_only!(app, "material_bindings");
+    add_shaders!(app, "material" as SHADER);
+    add_shaders!(app, "material_prepass" as PREPASS_SHADER);
+    add_shaders!(app, "material_bindings");
     app.add_plugins(MaterialPlugin::<LampMaterial>::default())
         .register_asset_reflect::<LampMaterial>();
 }

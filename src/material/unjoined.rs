@@ -42,6 +42,6 @@ pub(super) fn detect(
         .iter()
         .filter(|kind| kind.contains(*mesh) && !joined.0.iter().any(|&id| kind.contains(id)))
         .flat_map(|kind| kind.entities().iter().map(|entity| entity.id()));
-    let opted_out = may_opt_out.iter_many(opted_out.keys());
+    let opted_out = may_opt_out.iter_many(opted_out.keys()).matched();
     needed.0 = gains.any_on() && (fell_back.get() || unjoined.chain(opted_out).any(is_in_view));
 }

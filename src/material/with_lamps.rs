@@ -59,15 +59,17 @@ impl AsBindGroup for LampBindings {
 
     fn bind_group_data(&self) {}
 
-    fn unprepared_bind_group(
+    fn build_bind_group(
         &self,
         _: &BindGroupLayout,
         _: &RenderDevice,
         tables: &mut SystemParamItem<Self::Param>,
         _: bool,
-    ) -> Result<UnpreparedBindGroup, AsBindGroupError> {
+        output: &mut BindGroupBuilder,
+    ) -> Result<(), AsBindGroupError> {
         let tables = tables.as_ref().ok_or(AsBindGroupError::RetryNextUpdate)?;
-        Ok(UnpreparedBindGroup { bindings: BindingResources(tables.resources()) })
+        output.extend(tables.resources());
+        Ok(())
     }
 
     fn bind_group_layout_entries(device: &RenderDevice, _: bool) -> Vec<BindGroupLayoutEntry> {

@@ -93,7 +93,7 @@ pub(super) fn assemble<P: Prop>(
         let seed = *switch.seed.get_or_insert_with(|| first_seed(entity, &transforms));
 
         // Parts are reused, so a lamp keeps its slot and its shadow through a change of switch.
-        let mut old = old_parts.iter_many(children.into_iter().flatten());
+        let mut old = old_parts.iter_many(children.into_iter().flatten()).matched();
         for part in parts {
             let child =
                 old.next().unwrap_or_else(|| commands.spawn((IsPart, ChildOf(entity))).id());
@@ -115,9 +115,9 @@ pub(super) fn assemble<P: Prop>(
 /// An observer that does something to each part of a prop that loses a `C`.
 pub(super) fn on_losing<C: Component>(
     change: fn(&mut EntityCommands),
-) -> impl Fn(On<Remove, C>, Commands, Query<&Children>, Query<Entity, With<IsPart>>) {
+) -> impl Fn(On<Remove<C>>, Commands, Query<&Children>, Query<Entity, With<IsPart>>) {
     move |removed, mut commands, children, parts| {
-        for part in parts.iter_many(children.get(removed.entity).into_iter().flatten()) {
+        for part in parts.iter_many(children.get(removed.entity).into_iter().flatten()).matched() {
             change(&mut commands.entity(part));
         }
     }

@@ -1,10 +1,7 @@
 //! Decides which lamps are traced, how finely, and in what order.
 
 use bevy::{
-    math::{
-        FloatOrd, Vec3A,
-        bounding::{Aabb3d, BoundingVolume, IntersectsVolume},
-    },
+    math::{FloatOrd, Vec3A},
     platform::{
         collections::{HashMap, HashSet},
         time::Instant,

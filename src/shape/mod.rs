@@ -112,6 +112,6 @@ fn build_meshes(
     }
 }
 
-fn remove_mesh(removed: On<Remove, Shape>, mut commands: Commands) {
+fn remove_mesh(removed: On<Remove<Shape>>, mut commands: Commands) {
     commands.entity(removed.entity).try_remove::<Mesh3d>();
 }

@@ -38,7 +38,9 @@ pub(super) fn choose(
     let is_in_scene = |light| scene_of(light).is_some();
     // Bevy has yet to work this out for the frame.
     let is_visible = |light| {
-        let own = visibilities.iter_many([light].into_iter().chain(parents.iter_ancestors(light)));
+        let own = visibilities
+            .iter_many([light].into_iter().chain(parents.iter_ancestors(light)))
+            .matched();
         own.copied().find(|&it| it != Visibility::Inherited) != Some(Visibility::Hidden)
     };
 

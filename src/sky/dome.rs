@@ -1,7 +1,7 @@
 //! The mesh and material that draw the sky.
 
 use bevy::{
-    asset::{RenderAssetUsages, load_internal_asset, uuid_handle},
+    asset::{RenderAssetUsages, uuid_handle},
     camera::{Camera3dDepthLoadOp, visibility::VisibilitySystems},
     image::ImageSampler,
     mesh::{MeshTag, MeshVertexBufferLayoutRef},
@@ -20,6 +20,7 @@ use super::{
     table::{SIDE, SkyTable},
 };
 use crate::{
+    assets::add_shaders,
     cameras::WorldCameras,
     clock::{Daylight, WorldClock},
     engine::{self, Scenery},
@@ -33,7 +34,7 @@ const DISC_RADIUS: f32 = 0.267f32.to_radians();
 
 pub(super) fn plugin(app: &mut App) {
     engine::require(app);
-    load_internal_asset!(app, SHADER, "../../shaders/sky.wesl", Shader::from_wgsl);
+    add_shaders!(app, "sky" as SHADER);
     app.add_plugins(MaterialPlugin::<SkyMaterial>::default())
         .init_resource::<DomeAssets>()
         .add_systems(
@@ -144,8 +145,8 @@ impl FromWorld for DomeAssets {
 /// The dome lies at the depth to which a camera clears its depth buffer, which is its tag.
 pub(super) fn depth_tag(camera: &Camera3d) -> MeshTag {
     match camera.depth_load_op {
-        Camera3dDepthLoadOp::Clear(depth) => MeshTag(depth.to_bits()),
-        Camera3dDepthLoadOp::Load => MeshTag(0),
+        Camera3dDepthLoadOp::Clear(depth) => MeshTag::new(depth.to_bits()),
+        Camera3dDepthLoadOp::Load => MeshTag::new(0),
     }
 }
 
@@ -155,7 +156,7 @@ fn keep_domes(
     (assets, world_cameras): (Res<DomeAssets>, Res<WorldCameras>),
     cameras: Query<&Camera3d>,
 ) {
-    let tags = cameras.iter().map(|camera| depth_tag(camera).0).collect();
+    let tags = cameras.iter().map(|camera| depth_tag(camera).value).collect();
     scenery.keep(tags, (&assets.mesh, &assets.material), world_cameras.layers());
 }
 

@@ -76,10 +76,13 @@ impl GpuTables {
         });
 
         let views = textures.iter().map(|it| {
-            OwnedBindingResource::TextureView(TextureViewDimension::D2, it.create_view(&default()))
+            UnpreparedBindingResource::TextureView(
+                TextureViewDimension::D2,
+                it.create_view(&default()),
+            )
         });
-        let resources =
-            (FIRST_BINDING..).zip(views.chain(frame.clone().map(OwnedBindingResource::Buffer)));
+        let resources = (FIRST_BINDING..)
+            .zip(views.chain(frame.clone().map(UnpreparedBindingResource::Buffer)));
         world.insert_resource(SharedBindings::new(world, &binding.entries(), resources.collect()));
         Self { sizes, textures, frame }
     }

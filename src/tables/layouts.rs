@@ -6,7 +6,7 @@ use super::{
     binding::{Binding, FIRST_BINDING},
     frame::Frame,
 };
-use crate::{engine, index, shadow, switch};
+use crate::{assets, engine, index, shadow, switch};
 
 /// The tables' textures are `2^width_bits` texels wide.
 pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
@@ -34,12 +34,7 @@ pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
         shadow::Tile::wgsl(),
     ];
     let constants = constants.map(|(name, value)| format!("const {name}: u32 = {value}u;\n"));
-    let source = format!(
-        "#define_import_path bevy_lamplighter::layouts\n{}{}",
-        constants.concat(),
-        layouts.concat()
-    );
-    let mut module = Shader::from_wgsl(source, "layouts");
+    let mut module = assets::module("layouts", constants.concat() + &layouts.concat());
     // A module's defs reach every shader that imports it.
     let numbers = ["LAMP_RECORDS", "LAMP_WORDS", "LAMP_SHADOWS", "LAMP_FRAME"]
         .into_iter()

@@ -8,7 +8,7 @@ mod layouts;
 mod upload;
 
 use bevy::{
-    asset::{load_internal_asset, uuid_handle},
+    asset::uuid_handle,
     core_pipeline::schedule::{Core3d, Core3dSystems},
     prelude::*,
     render::{RenderApp, RenderStartup, renderer::RenderDevice},
@@ -17,7 +17,7 @@ use bevy::{
 pub(crate) use {binding::Binding, gpu::Sizes};
 
 use crate::{
-    assets::import_only,
+    assets::add_shaders,
     engine::{self, Substitute},
     index::LampIndex,
     shadow::{self, Shadows},
@@ -42,8 +42,8 @@ struct TablesPlugin;
 impl Plugin for TablesPlugin {
     fn build(&self, app: &mut App) {
         shadow::require(app);
-        load_internal_asset!(app, SHADER, "../../shaders/tables.wesl", Shader::from_wgsl);
-        import_only!(app, "index", "lamps", "shadow", "surface");
+        add_shaders!(app, "tables" as SHADER);
+        add_shaders!(app, "index", "lamps", "shadow", "surface");
         app.add_systems(Last, upload::resize.in_set(Resize))
             .sub_app_mut(RenderApp)
             .add_systems(RenderStartup, |mut commands: Commands| {

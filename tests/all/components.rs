@@ -111,7 +111,8 @@ fn the_plugin_keeps_nothing_of_its_own_on_a_games_entities() {
     studio.picture();
     let mut found = studio.world_mut().query_filtered::<EntityRef, With<Transform>>();
     let (world, registry) = (studio.world(), studio.world().resource::<AppTypeRegistry>().read());
-    let components = found.iter(world).flat_map(|it| world.inspect_entity(it.id()).unwrap());
+    let components =
+        found.iter(world).flat_map(|it| world.inspect_entity(it.id()).unwrap()).map(|it| it.1);
     let ours: Vec<_> = components.filter(|it| it.name().contains("bevy_lamplighter")).collect();
     assert!(ours.len() > 20);
     for component in ours {

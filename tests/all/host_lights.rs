@@ -160,7 +160,7 @@ fn no_schedule_of_the_game_finds_a_stand_in_the_sky_or_a_halo() {
     let mut studio = Studio::new(LamplighterPlugins.build(), |app| {
         app.init_resource::<Found>().add_systems(First, look).add_systems(Update, look);
         // Many a game's observer counts on finding what it is told of.
-        app.add_observer(|new: On<Add, (Mesh3d, PointLight)>, all: Query<Entity>| {
+        app.add_observer(|new: On<Add<(Mesh3d, PointLight)>>, all: Query<Entity>| {
             assert!(all.contains(new.entity))
         });
         app.add_systems(PostUpdate, look.after(LamplighterSystems::Index)).add_systems(Last, look);

@@ -23,25 +23,21 @@ use crate::{
 
 const SHADER: Handle<Shader> = uuid_handle!("7d1c6a0e-52b4-4f6d-a1c9-3e8b0f4d9a27");
 const SOURCE: &str = r"
-#import bevy_pbr::pbr_fragment::pbr_input_from_standard_material
-#import LIBRARY::apply_pbr_lighting
-#ifdef PREPASS_PIPELINE
-#import bevy_pbr::{pbr_deferred_functions::deferred_output, prepass_io::{FragmentOutput, VertexOutput}}
-#else
-#import bevy_pbr::{forward_io::{FragmentOutput, VertexOutput}, pbr_functions::main_pass_post_lighting_processing}
-#endif
+import bevy_pbr::render::pbr_fragment::pbr_input_from_standard_material;
+import LIBRARY::apply_pbr_lighting;
+@if(PREPASS_PIPELINE)
+import bevy_pbr::{deferred::functions::deferred_output, prepass::io::{FragmentOutput, VertexOutput}};
+@else
+import bevy_pbr::render::{forward_io::{FragmentOutput, VertexOutput}, pbr_functions::main_pass_post_lighting_processing};
 
-@group(#{MATERIAL_BIND_GROUP}) @binding(200) var<uniform> tint: vec4<f32>;
+@group(constants::MATERIAL_BIND_GROUP) @binding(200) var<uniform> tint: vec4<f32>;
 
 @fragment
 fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> FragmentOutput {
     var pbr = pbr_input_from_standard_material(in, is_front);
     pbr.material.base_color *= tint;
-#ifdef PREPASS_PIPELINE
-    return deferred_output(in, pbr);
-#else
-    return FragmentOutput(main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr)));
-#endif
+    @if(PREPASS_PIPELINE) return deferred_output(in, pbr);
+    @else return FragmentOutput(main_pass_post_lighting_processing(pbr, apply_pbr_lighting(pbr)));
 }
 ";
 
@@ -90,7 +86,7 @@ fn tinted() -> Tinted {
 }
 
 fn add_tint(app: &mut App, library: &str) {
-    let shader = Shader::from_wgsl(SOURCE.replace("LIBRARY", library), "tint.wesl");
+    let shader = Shader::from_wesl(SOURCE.replace("LIBRARY", library), "tint.wesl");
     app.add_plugins(MaterialPlugin::<Tinted>::default());
     app.world_mut().resource_mut::<Assets<Shader>>().insert(&SHADER, shader).unwrap();
 }
@@ -105,7 +101,7 @@ fn tinted_sets() -> [Set; 2] {
         app.add_plugins(WithLampsPlugin::<Tinted>::default());
         add_tint(app, "bevy_lamplighter::pbr");
     });
-    [ours, Studio::stock(|app| add_tint(app, "bevy_pbr::pbr_functions"))].map(Set::new)
+    [ours, Studio::stock(|app| add_tint(app, "bevy_pbr::render::pbr_functions"))].map(Set::new)
 }
 
 #[test]

@@ -2,10 +2,7 @@
 
 use std::time::Duration;
 
-use bevy::{
-    math::bounding::{Aabb3d, RayCast3d},
-    prelude::*,
-};
+use bevy::prelude::*;
 use bevy_lamplighter::prelude::*;
 use fastrand::Rng;
 

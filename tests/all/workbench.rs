@@ -1,6 +1,7 @@
 //! The workbench's pixels, against a ray caster that shares no code with it.
 
 use bevy::prelude::*;
+use glam::camera::rh::{proj::opengl, view::look_at_mat4};
 use image::{Rgb, RgbImage};
 
 use crate::support::*;
@@ -45,11 +46,11 @@ fn corner_colors(at: Vec3) -> Vec3 {
 }
 
 fn look_at(eye: f32) -> Mat4 {
-    Mat4::look_at_rh(Vec3::splat(eye), Vec3::ZERO, Vec3::Y)
+    look_at_mat4(Vec3::splat(eye), Vec3::ZERO, Vec3::Y)
 }
 
 fn preset_3() -> Mat4 {
-    Mat4::perspective_rh_gl(60f32.to_radians(), 1.0, 0.1, 5.0) * look_at(1.75)
+    opengl::perspective(60f32.to_radians(), 1.0, 0.1, 5.0) * look_at(1.75)
 }
 
 #[track_caller]
@@ -123,7 +124,7 @@ fn the_turntable_shows_a_texture_upright_with_each_wrap() {
     RgbImage::from_fn(2, 2, |x, y| Rgb(quarters[(2 * y + x) as usize]))
         .save(folder.path("four é.png"))
         .unwrap();
-    let to_clip = Mat4::perspective_rh_gl(45f32.to_radians(), 1.0, 1.0, 20.0)
+    let to_clip = opengl::perspective(45f32.to_radians(), 1.0, 1.0, 20.0)
         * Mat4::from_translation(Vec3::NEG_Z * 8.0)
         * Mat4::from_rotation_x(0.5)
         * Mat4::from_scale(Vec3::splat(3.0));

@@ -5,7 +5,8 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail, ensure};
+// By this name it hides the trait of Bevy's prelude.
+use anyhow::{Context as ContextExt, Result, bail, ensure};
 use bevy::{
     app::PluginGroupBuilder,
     asset::UnapprovedPathMode,

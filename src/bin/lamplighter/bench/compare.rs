@@ -2,7 +2,8 @@
 
 use std::{path::Path, time::Duration};
 
-use anyhow::{Context, Result, ensure};
+// By this name it hides the trait of Bevy's prelude.
+use anyhow::{Context as ContextExt, Result, ensure};
 use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use bevy_lamplighter::prelude::*;
 use image::RgbImage;

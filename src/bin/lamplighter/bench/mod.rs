@@ -19,7 +19,8 @@ mod view;
 
 use std::{io::Write, path::PathBuf};
 
-use anyhow::{Context, Result, ensure};
+// By this name it hides the trait of Bevy's prelude.
+use anyhow::{Context as ContextExt, Result, ensure};
 use bevy::prelude::*;
 use clap::{Args, ValueEnum};
 

@@ -2,12 +2,10 @@
 
 use std::{f32::consts::TAU, path::Path};
 
-use anyhow::{Context, Result, anyhow, ensure};
+// By this name it hides the trait of Bevy's prelude.
+use anyhow::{Context as ContextExt, Result, anyhow, ensure};
 use bevy::{
-    asset::RecursiveDependencyLoadState,
-    camera::primitives::Aabb,
-    math::bounding::{Aabb3d, BoundingVolume},
-    prelude::*,
+    asset::RecursiveDependencyLoadState, camera::primitives::Aabb, prelude::*,
     world_serialization::WorldInstanceReady,
 };
 use bevy_lamplighter::prelude::*;
@@ -97,7 +95,7 @@ fn frame(
 ) {
     for model in &models {
         let parts: Vec<_> = children.iter_descendants(model).collect();
-        let boxes = meshes.iter_many(&parts).map(|(bounds, transform)| {
+        let boxes = meshes.iter_many(&parts).matched().map(|(bounds, transform)| {
             let to_world = transform.affine();
             Aabb3d::new(
                 to_world.transform_point3a(bounds.center),
@@ -132,7 +130,7 @@ fn frame(
             (*intensity, *range) =
                 (*intensity * scale * scale, (*range * scale).clamp(SIZE, 4.0 * SIZE));
         }
-        for camera in cameras.iter_many(&parts) {
+        for camera in cameras.iter_many(&parts).matched() {
             commands.entity(camera).remove::<(Camera3d, Camera)>();
         }
         let shown = (place, Visibility::Inherited, LampBlocker, LightsAsLamps);

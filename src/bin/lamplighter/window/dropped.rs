@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+// By this name it hides the trait of Bevy's prelude.
+use anyhow::{Context as ContextExt, Result};
 use bevy::prelude::*;
 
 use super::scene_section::switch_to;

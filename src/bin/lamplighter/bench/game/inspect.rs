@@ -34,17 +34,17 @@ use crate::bench::{
 const SHADER: Handle<Shader> = uuid_handle!("0c9d1e55-3b7a-4a43-8d0e-6f1f2a9b7c31");
 
 const LAMPS: &str = "
-#import bevy_lamplighter::lamps::gather_at
+import bevy_lamplighter::lamps::gather_at;
 fn count(in: VertexOutput) -> u32 {
     return u32(gather_at(in.world_position.xyz, in.world_normal).listed);
 }";
 
 const CLUSTERED_LIGHTS: &str = "
-#import bevy_pbr::{clustered_forward as clusters, mesh_view_bindings::view}
+import bevy_pbr::render::{clustered_forward as clusters, mesh_view_bindings::view};
 fn count(in: VertexOutput) -> u32 {
     let index = clusters::view_fragment_cluster_index(in.position.xy, (view.view_from_world * in.world_position).z, false);
     let cluster = clusters::unpack_clusterable_object_index_ranges(index);
-    return cluster.first_reflection_probe_index_offset - cluster.first_point_light_index_offset;
+    return cluster.first_rect_light_index_offset - cluster.first_point_light_index_offset;
 }";
 
 /// Red and green hold the count's two bytes, after the target's sRGB curve. Blue marks a surface.
@@ -125,10 +125,11 @@ fn passes(rig: &mut Rig) -> Result<BTreeMap<String, f64>> {
 fn lights_per_pixel(rig: &mut Rig, way: Way) -> Result<f64> {
     let world = rig.app.world_mut();
     let count = if way == Way::Stock { CLUSTERED_LIGHTS } else { LAMPS };
-    let source = ["#import bevy_pbr::forward_io::VertexOutput", count, WRITE_COUNT].concat();
+    let source =
+        ["import bevy_pbr::render::forward_io::VertexOutput;", count, WRITE_COUNT].concat();
     world
         .resource_mut::<Assets<Shader>>()
-        .insert(&SHADER, Shader::from_wgsl(source, "count.wesl"))?;
+        .insert(&SHADER, Shader::from_wesl(source, "count.wesl"))?;
     let counter = MeshMaterial3d(world.add_asset::<Counter>(Counter {}));
     let mut entities =
         world.query_filtered::<(Entity, Has<Camera>), Or<(With<Mesh3d>, With<Camera>)>>();

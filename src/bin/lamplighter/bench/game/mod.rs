@@ -4,7 +4,8 @@ mod inspect;
 
 use std::{collections::BTreeSet, path::Path};
 
-use anyhow::{Context, Result, ensure};
+// By this name it hides the trait of Bevy's prelude.
+use anyhow::{Context as ContextExt, Result, ensure};
 use bevy::prelude::*;
 use bevy_lamplighter::prelude::*;
 use image::RgbImage;

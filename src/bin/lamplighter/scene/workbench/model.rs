@@ -136,9 +136,7 @@ pub(super) fn rebuild(
         };
     }
     // Bevy finds no bounds for a mesh that is never culled, and the panel asks for them.
-    commands
-        .entity(entity)
-        .insert((mesh.compute_aabb().unwrap_or_default(), Mesh3d(meshes.add(mesh))));
+    commands.entity(entity).insert((mesh.get_aabb().unwrap_or_default(), Mesh3d(meshes.add(mesh))));
     Ok(())
 }
 
@@ -149,7 +147,7 @@ pub(super) fn match_lines(
     lines: Query<&MeshMaterial3d<LampMaterial>>,
     mut materials: ResMut<Assets<LampMaterial>>,
 ) {
-    for line in lines.iter_many(exhibit.lines) {
+    for line in lines.iter_many(exhibit.lines).matched() {
         if materials.get(line).is_some_and(|it| it.depth_test != bench.paint.depth_test)
             && let Some(mut material) = materials.get_mut(line)
         {
