@@ -224,10 +224,13 @@ features! {
         set.camera().insert(ShadowFilteringMethod::Temporal);
     },
     diffuse_transmission: |set| set.paint(|it| (it.diffuse_transmission, it.thickness) = (0.8, 0.3)),
-    specular_transmission: |set| set.paint(|it| {
-        (it.specular_transmission, it.diffuse_transmission, it.thickness) = (0.5, 0.9, 1.0);
-        (it.attenuation_color, it.attenuation_distance) = (Color::srgb(0.2, 0.9, 0.3), 0.5);
-    }),
+    specular_transmission: |set| {
+        set.camera().insert(bevy::pbr::ScreenSpaceTransmission::default());
+        set.paint(|it| {
+            (it.specular_transmission, it.diffuse_transmission, it.thickness) = (0.5, 0.9, 1.0);
+            (it.attenuation_color, it.attenuation_distance) = (Color::srgb(0.2, 0.9, 0.3), 0.5);
+        });
+    },
     clearcoat: |set| {
         for mesh in [set.ball, set.floor] {
             set.edit(mesh, |it| (it.clearcoat, it.clearcoat_perceptual_roughness, it.metallic) = (1.0, 0.3, 0.8));

@@ -360,7 +360,8 @@ fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
     window.click(33, 486);
     // The town again, and then the city, with no cars and fewer lamps.
     [27, 187].into_iter().for_each(|x| window.click(x, 15));
-    for (y, text) in [(57, "0"), (36, "100")] {
+    // The large city's frames can be so long that a click falls between two, so it is asked twice.
+    for (y, text) in [(36, "100"), (36, "100"), (57, "0")] {
         window.xdotool("sleep 2");
         window.type_at((144, y), text);
         window.xdotool("sleep 1, key Return");
@@ -396,10 +397,10 @@ fn a_view_with_no_up_is_refused_and_a_name_with_no_ending_is_saved_as_toml() {
 fn a_bad_time_or_date_is_refused_and_long_frames_do_not_slow_the_day() {
     let mut window =
         Window::open("disc --date 2026-02-10 --time 12:00 --day-length 86400 --resolution 0.25");
-    window.is_refused((162, 376), "18.30");
-    window.is_refused((120, 502), "2026-02-31");
+    window.is_refused((162, 360), "18.30");
+    window.is_refused((120, 486), "2026-02-31");
     // Opens Keep, and folds View away.
-    [688, 213].into_iter().for_each(|y| window.click(40, y));
+    [688, 234].into_iter().for_each(|y| window.click(40, y));
     let seconds = |window: &mut Window| {
         let saved = window.saved();
         assert_eq!(saved["date"].as_str(), Some("2026-02-10"));

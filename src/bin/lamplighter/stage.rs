@@ -4,6 +4,7 @@ use bevy::{
     camera::{CameraOutputMode, Hdr, RenderTarget},
     core_pipeline::tonemapping::{DebandDither, Tonemapping},
     light::{DirectionalLightShadowMap, ShadowFilteringMethod},
+    pbr::ScreenSpaceTransmission,
     post_process::bloom::Bloom,
     prelude::*,
     render::render_resource::TextureFormat,
@@ -70,6 +71,8 @@ fn dress_cameras(
     (scene, shading, quality): (Res<Scene>, Res<Shading>, Res<Quality>),
 ) {
     let is_workbench = scene.choice == Choice::Workbench;
+    // A model may have glass.
+    let is_model = !Choice::BUILT_IN.contains(&scene.choice);
     let is_physical = *shading == Shading::Physical && !is_workbench;
     let background = match scene.choice {
         Choice::Workbench => Some(GREY),
@@ -90,7 +93,8 @@ fn dress_cameras(
 
         let mut camera = commands.entity(entity);
         camera
-            .remove::<(Bloom, Hdr, SkyHaze, DistanceFog, NoSky)>()
+            .remove::<(Bloom, Hdr, SkyHaze, DistanceFog, NoSky, ScreenSpaceTransmission)>()
+            .insert_if(ScreenSpaceTransmission::default(), || is_model)
             .insert_if(NoSky, || background.is_some());
         camera.insert(match is_workbench {
             true => (Tonemapping::None, DebandDither::Disabled),
