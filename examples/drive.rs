@@ -26,7 +26,7 @@ fn setup(
         commands.spawn((LampPost::default(), Transform::from_xyz(6.0 * side, 0.0, z)));
         let house =
             Transform::from_xyz(-14.0 * side, 4.0, z + 15.0).with_scale(vec3(10.0, 8.0, 14.0));
-        commands.spawn((Shape::Cube, stone.clone(), house, LampBlocker));
+        commands.spawn((Shape::Cube, stone.clone(), house));
     }
     let behind = Transform::from_xyz(0.0, 5.0, 11.0).looking_at(vec3(0.0, 1.0, -8.0), Vec3::Y);
     commands.spawn((Car::default(), children![(Camera3d::default(), behind)]));

@@ -41,7 +41,6 @@ fn setup(
     commands.spawn((
         Transform::default(),
         Visibility::default(),
-        LampBlocker, // new: its walls stop lamp light
         children![
             block(vec3(80.0, 1.0, 80.0), Vec3::NEG_Y * 0.5, Color::srgb(0.4, 0.55, 0.3).into()),
             block(vec3(6.0, 4.0, 5.0), Vec3::Y * 2.0, Color::srgb(0.8, 0.6, 0.45).into()),

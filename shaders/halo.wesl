@@ -7,6 +7,7 @@ import package::{
     index::{Lamp, load_lamp},
     lamps::beam_share,
     layouts::unpack_HaloList,
+    shadow::visibility_from,
     tables::{frame, word},
 };
 @if(DISTANCE_FOG) import bevy_pbr::render::{fog as falloffs, mesh_view_bindings::fog, mesh_view_types as types};
@@ -29,6 +30,8 @@ struct Varyings {
     @location(1) color: vec3<f32>,
     // For a halo, the offset from its centre. For a beam, across and along it. z is 1 for a beam.
     @location(2) place: vec3<f32>,
+    // The lamp's slot and carrier.
+    @location(3) @interpolate(flat, either) lamp: vec2<u32>,
 }
 
 fn halo(lamp: Lamp, light: vec3<f32>, to_eye: vec3<f32>, corner: f32) -> Varyings {
@@ -82,11 +85,13 @@ fn vertex(in: Vertex) -> Varyings {
     var out: Varyings;
     if in.role.z == 0.0 {
         out = halo(lamp, light, to_eye, in.role.y);
+        out.color *= visibility_from(lamp, to_eye, distance(view.world_position, lamp.position), frame());
     } else {
         out = beam(lamp, light, to_eye, in.role.y);
     }
+    out.lamp = vec2(lamp.slot, list.carrier);
     out.position = view.clip_from_world * vec4(out.world_position, 1.0);
-    if !(nth <= list.count && lamp.has_halo && any(light > vec3(0.0)) && any(out.color > vec3(1e-4))) {
+    if !((nth <= list.count) & lamp.has_halo & any(light > vec3(0.0)) & any(out.color > vec3(1e-4))) {
         out.position = vec4(2.0, 2.0, 2.0, 1.0);
     }
     return out;
@@ -113,7 +118,12 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
 
     let sideways = saturate(1.0 - in.place.x * in.place.x / (in.place.y * in.place.y + 1e-6));
     let rest = saturate(1.0 - in.place.y);
-    let shaft = sideways * sideways * rest * rest / (in.place.y + 0.06);
+    var shaft = sideways * sideways * rest * rest / (in.place.y + 0.06);
+    if in.place.z > 0.5 {
+        let lamp = load_lamp(in.lamp.x, in.lamp.y, frame());
+        let way = max(distance(in.world_position, lamp.position), 1e-4);
+        shaft *= visibility_from(lamp, (in.world_position - lamp.position) / way, way, frame());
+    }
 
     var color = vec4(in.color * select(glow, shaft, in.place.z > 0.5), 1.0);
     @if(DISTANCE_FOG) color = through_fog(color, distance(in.world_position, view.world_position));

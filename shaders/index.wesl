@@ -23,13 +23,13 @@ struct Lamp {
     position: vec3<f32>,
     // After its switch, and nothing for a camera that is not in its audience.
     candela: vec3<f32>,
-    // The share of that which a Bevy light with a shadow map gives in its place.
-    shadow_mapped: f32,
     // Zero on a lightmap that has its diffuse light already, and otherwise one.
     diffuse: f32,
     // Zero unless it has a beam.
     direction: vec3<f32>,
     inverse_range_squared: f32,
+    // In ranges.
+    radius: f32,
     // One minus the cosine of the beam's outer angle, and how quickly the light rises inside that.
     edge: f32,
     sharpness: f32,
@@ -42,10 +42,14 @@ fn load_carrier(number: u32) -> Carrier {
     return unpack_Carrier(record(address), record(address + 1u));
 }
 
-// A vector rotated by the carrier's quaternion, or with a `way` of -1, by its inverse.
-fn rotate(carrier: Carrier, vector: vec3<f32>, way: f32) -> vec3<f32> {
-    let axis = vec3(carrier.rotation_x, carrier.rotation_y, carrier.rotation_z) * way;
-    return vector + 2.0 * cross(axis, cross(axis, vector) + carrier.rotation_w * vector);
+// A vector turned by a quaternion. Negating its w turns it back.
+fn rotate(rotation: vec4<f32>, vector: vec3<f32>) -> vec3<f32> {
+    return vector + 2.0 * cross(rotation.xyz, cross(rotation.xyz, vector) + rotation.w * vector);
+}
+
+// The carrier's quaternion, or with a `way` of -1, its inverse.
+fn rotation_of(carrier: Carrier, way: f32) -> vec4<f32> {
+    return vec4(carrier.rotation_x, carrier.rotation_y, carrier.rotation_z, carrier.rotation_w * way);
 }
 
 fn load_lamp(slot: u32, carrier: u32, frame: Frame) -> Lamp {
@@ -56,20 +60,20 @@ fn load_lamp(slot: u32, carrier: u32, frame: Frame) -> Lamp {
         slot,
         vec3(stored.x, stored.y, stored.z),
         vec3(stored.red, stored.green, stored.blue) * scale * gain(stored.channel, frame),
-        stored.shadow_mapped,
         1.0,
         vec3(stored.axis_x, stored.axis_y, stored.axis_z),
         stored.inverse_range_squared,
+        stored.root_radius * stored.root_radius,
         stored.edge,
         stored.sharpness,
-        stored.has_halo != 0u && (frame.haloed & audience) != 0u,
+        (stored.has_halo != 0u) & ((frame.haloed & audience) != 0u),
     );
     @if(LIGHTMAP) lamp.diffuse = f32((frame.baked & audience) == 0u);
     @if(!NO_CARRIERS)
     if carrier != 0u {
         let pose = load_carrier(carrier);
-        lamp.position = rotate(pose, lamp.position, 1.0) + vec3(pose.x, pose.y, pose.z);
-        lamp.direction = rotate(pose, lamp.direction, 1.0);
+        lamp.position = rotate(rotation_of(pose, 1.0), lamp.position) + vec3(pose.x, pose.y, pose.z);
+        lamp.direction = rotate(rotation_of(pose, 1.0), lamp.direction);
     }
     return lamp;
 }
@@ -78,7 +82,7 @@ fn load_lamp(slot: u32, carrier: u32, frame: Frame) -> Lamp {
 fn find_list(head: u32, key: u32, within: vec2<f32>, y: f32) -> u32 {
     let directory = unpack_DirectoryHead(vec4(head));
     // No key is zero. Testing for it makes this branch non-uniform; see `start_search`.
-    if directory.bits == 0u || key == 0u {
+    if (directory.bits == 0u) | (key == 0u) {
         return 0u;
     }
     var place = (key * HASH_FACTOR) >> (32u - directory.bits);
@@ -88,12 +92,12 @@ fn find_list(head: u32, key: u32, within: vec2<f32>, y: f32) -> u32 {
         place += 1u;
         continuing {
             let found = unpack_Grid(entry).key;
-            break if found == key || found == 0u;
+            break if (found == key) | (found == 0u);
         }
     }
     let grid = unpack_Grid(entry);
     let layer = (y - grid.bottom) * grid.layers_per_metre;
-    if !(layer >= 0.0 && layer < grid.layers) {
+    if !((layer >= 0.0) & (layer < grid.layers)) {
         return 0u;
     }
     let cell = min(floor(within * grid.side), vec2(grid.side - 1.0));
@@ -114,6 +118,7 @@ struct Search {
 
 // A point that is not finite has no lamps. Testing for it also makes the loop non-uniform.
 // Where a uniform branch skips half of a shader, Mesa 22 compiles it anew for every frame, and leaks it.
+// `&&` and `||` are branches too, so the shaders join conditions with `&` and `|`.
 fn start_search(position: vec3<f32>, frame: Frame) -> Search {
     let is_finite = abs(position.x + position.y + position.z) < 1e30;
     return Search(select(0u, frame.levels, is_finite), 0u, position, vec2(frame.fixed, frame.moving));
@@ -123,9 +128,9 @@ fn advance(search: Search, position: vec3<f32>, frame: Frame) -> Search {
     var next = search;
     next.levels >>= 4u;
     @if(!NO_CARRIERS)
-    if next.levels == 0u && search.carrier < frame.carriers {
+    if (next.levels == 0u) & (search.carrier < frame.carriers) {
         let pose = load_carrier(search.carrier + 1u);
-        let local = rotate(pose, position - vec3(pose.x, pose.y, pose.z), -1.0);
+        let local = rotate(rotation_of(pose, -1.0), position - vec3(pose.x, pose.y, pose.z));
         next = Search(frame.levels, search.carrier + 1u, local, vec2(pose.directory, 0u));
     }
     return next;

@@ -26,8 +26,9 @@ fn attenuation(lamp: Lamp, distance_squared: f32, inverse_distance: f32) -> f32 
 
 struct Receiver {
     surface: Surface,
-    // Whether the shader adds Bevy's lights too, among which are the lamps' shadow-mapped shares.
-    has_bevy_lights: bool,
+    has_shadows: bool,
+    // From the surface to a point that is sure to be outside every blocker.
+    nudge: vec3<f32>,
     // These then reflect the light, in place of the surface.
     @if(LAMPS_LAYERED) has_layers: bool,
     @if(LAMPS_LAYERED) layers: Layers,
@@ -58,10 +59,15 @@ fn gather(receiver: Receiver) -> LampLight {
             let l = to_lamp * inverse;
             var share = attenuation(lamp, squared, inverse) * beam_share(lamp, l);
             sum.listed += 1.0;
+            // A coat may face the lamp where the surface does not, and classic shading knows no facing.
+            @if(!LAMPS_LAYERED && !LAMPS_CLASSIC) share *= f32(dot(normal, l) > 0.0);
             if share == 0.0 {
                 continue;
             }
-            @if(!NO_LAMP_SHADOWS) share *= lamp_visibility(lamp, to_lamp, squared * inverse, normal, values);
+            @if(!NO_LAMP_SHADOWS)
+            if receiver.has_shadows {
+                share *= lamp_visibility(lamp, l, squared * inverse, normal, receiver.nudge, values);
+            }
             let lux = lamp.candela * share;
 
             var surface = receiver.surface;
@@ -72,7 +78,7 @@ fn gather(receiver: Receiver) -> LampLight {
                 reflectance = reflected_by_layers(receiver.layers, l, lamp.diffuse);
             }
             sum.illuminance += lux * saturate(dot(normal, l));
-            sum.luminance += lux * select(1.0, 1.0 - lamp.shadow_mapped, receiver.has_bevy_lights) * reflectance;
+            sum.luminance += lux * reflectance;
             sum.reaching += f32(any(lux > vec3(0.0)));
         }
     }
@@ -81,10 +87,10 @@ fn gather(receiver: Receiver) -> LampLight {
     return sum;
 }
 
-fn receiver_of(surface: Surface, has_bevy_lights: bool) -> Receiver {
+fn receiver_of(surface: Surface) -> Receiver {
     var receiver: Receiver;
     receiver.surface = surface;
-    receiver.has_bevy_lights = has_bevy_lights;
+    receiver.has_shadows = true;
     return receiver;
 }
 
@@ -93,7 +99,7 @@ fn gather_at(position: vec3<f32>, normal: vec3<f32>) -> LampLight {
     var surface: Surface;
     surface.position = position;
     surface.normal = normal;
-    return gather(receiver_of(surface, false));
+    return gather(receiver_of(surface));
 }
 
 // The lux that the lamps put on a surface with this unit normal.
@@ -103,7 +109,7 @@ fn lamp_illuminance(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
 
 // The cd/m² that a surface reflects of the lamps towards the eye.
 fn lamp_luminance(surface: Surface) -> vec3<f32> {
-    return gather(receiver_of(surface, false)).luminance;
+    return gather(receiver_of(surface)).luminance;
 }
 
 // Black for no lamp, then blue, green, yellow and red at 2, 4, 8 and 16, and white from 32.

@@ -72,7 +72,7 @@ fn vertex(in: Vertex) -> Varyings {
         let seen = (view.view_from_world * vec4(sky.from_equatorial * in.star, 0.0)).xyz;
         let pixels = 2.2 * max(1.0, view.viewport.w / 900.0);
         ndc = lens.xy * seen.xy / -seen.z - lens.zw + in.corner * pixels * 2.0 / view.viewport.zw;
-        if seen.z > -0.01 || sky.stars <= 0.0 {
+        if (seen.z > -0.01) | (sky.stars <= 0.0) {
             ndc = vec2(2.0);
         }
     }

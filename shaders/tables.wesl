@@ -9,7 +9,7 @@ import package::layouts::{Frame, WIDTH_BITS, unpack_Frame, unpack_Gain};
 
 @if(LAMP_GROUP) @group(constants::LAMP_GROUP) @binding(constants::LAMP_RECORDS) var records: Texels;
 @if(LAMP_GROUP) @group(constants::LAMP_GROUP) @binding(constants::LAMP_WORDS) var words: Words;
-@if(LAMP_GROUP) @group(constants::LAMP_GROUP) @binding(constants::LAMP_SHADOWS) var shadows: Words;
+@if(LAMP_GROUP) @group(constants::LAMP_GROUP) @binding(constants::LAMP_SHADOWS) var shadows: Texels;
 @if(LAMP_GROUP && LAMP_FRAME_UNIFORM)
 @group(constants::LAMP_GROUP) @binding(constants::LAMP_FRAME) var<uniform> texels: array<vec4<u32>, 4>;
 
@@ -30,10 +30,16 @@ fn word(address: u32) -> u32 {
     @else return textureLoad(words, texel(address), 0).x;
 }
 
+fn shadow_texel(address: u32) -> vec4<u32> {
+    @if(!LAMP_GROUP) return vec4(0u);
+    @elif(STORAGE_LAMP_TABLES) return textureLoad(shadows, texel(address));
+    @else return textureLoad(shadows, texel(address), 0);
+}
+
 fn shadow_word(address: u32) -> u32 {
-    @if(!LAMP_GROUP) return 0u;
-    @elif(STORAGE_LAMP_TABLES) return textureLoad(shadows, texel(address)).x;
-    @else return textureLoad(shadows, texel(address), 0).x;
+    let texel = shadow_texel(address >> 2u);
+    let pair = select(texel.xy, texel.zw, (address & 2u) != 0u);
+    return select(pair.x, pair.y, (address & 1u) != 0u);
 }
 
 fn frame() -> Frame {

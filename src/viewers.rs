@@ -34,6 +34,13 @@ impl Viewer {
         self.frustum.intersects_obb(bounds, to_world, true, false)
     }
 
+    /// About how many pixels something of this width would cover if the camera turned to it.
+    pub fn pixels_if_faced(&self, centre: Vec3A, width: f32) -> f32 {
+        let is_orthographic = self.clip_from_world.row(3).truncate() == Vec3::ZERO;
+        width * self.pixels_per_metre
+            / if is_orthographic { 1.0 } else { self.eye.distance(centre).max(1e-3) }
+    }
+
     /// About how many pixels something of this width covers.
     pub fn pixels_across(&self, centre: Vec3A, width: f32) -> f32 {
         width * self.pixels_per_metre

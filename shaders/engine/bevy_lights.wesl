@@ -13,7 +13,11 @@ import bevy_pbr::render::{
     pbr_types::PbrInput,
     shadows,
 };
-import package::{layouts::STAND_IN_TAG, surface::{Surface, surface_with_response}};
+import package::{
+    lamps::{Receiver, receiver_of},
+    layouts::{STAND_IN_MASK, STAND_IN_TAG},
+    surface::{Surface, surface_with_response},
+};
 
 fn layer(normal: vec3<f32>, to_eye: vec3<f32>, perceptual_roughness: f32) -> lighting::LayerLightingInput {
     let roughness = lighting::perceptualRoughnessToRoughness(perceptual_roughness);
@@ -113,11 +117,10 @@ fn clustered_luminance(in: PbrInput, surface: lighting::LightingInput, stand_ins
         let near = clustered_lights.data[id].shadow_map_near_z;
         // Where a game has no light, Bevy lists one of all zeros, which can make a cluster's pixels NaN.
         let is_dark = all(clustered_lights.data[id].color_inverse_square_range.rgb == vec3(0.0));
-        if is_dark || (bitcast<u32>(near) == STAND_IN_TAG) != stand_ins {
+        if is_dark || ((bitcast<u32>(near) & STAND_IN_MASK) == STAND_IN_TAG) != stand_ins {
             continue;
         }
-        let shadowed = !stand_ins
-            && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
+        let shadowed = (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
             && (clustered_lights.data[id].flags & POINT_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u;
         @if(LIGHTMAP)
         let diffuse = (clustered_lights.data[id].flags & POINT_LIGHT_FLAGS_AFFECTS_LIGHTMAPPED_MESH_DIFFUSE_BIT) != 0u;
@@ -137,4 +140,15 @@ fn clustered_luminance(in: PbrInput, surface: lighting::LightingInput, stand_ins
         sum += light;
     }
     return sum;
+}
+
+fn receiver_in_view(in: PbrInput, surface: Surface) -> Receiver {
+    var receiver = receiver_of(surface);
+    receiver.has_shadows = (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u;
+    @if(MULTISAMPLED) {
+        // A pixel on an edge is shaded at its centre, which may lie past the edge and inside a wall.
+        let pixel = 2.0 / (in.frag_coord.w * view.clip_from_view[1][1] * view.viewport.w);
+        receiver.nudge = surface.to_eye * (0.7 * pixel / max(surface.n_dot_v, 0.1));
+    }
+    return receiver;
 }

@@ -10,8 +10,8 @@ import bevy_pbr::render::{
     pbr_types::PbrInput,
 };
 import package::{
-    bevy_lights::{cluster_of, clustered_luminance, f0_from, front_of, rect_luminance, surface_of, view_depth},
-    lamps::{gather, receiver_of},
+    bevy_lights::{cluster_of, clustered_luminance, f0_from, front_of, receiver_in_view, rect_luminance, surface_of, view_depth},
+    lamps::gather,
     sun_shadow::sun_visibility,
     surface::reflected,
 };
@@ -42,9 +42,9 @@ fn lean_luminance(in: PbrInput) -> vec3<f32> {
             let sun = &lights.directional_lights[i];
             let view_z = view_depth(in.world_position);
             if any(light > vec3(0.0))
-                && -view_z < (*sun).cascades[max((*sun).num_cascades, 1u) - 1u].far_bound
-                && (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u
-                && ((*sun).flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u {
+                & (-view_z < (*sun).cascades[max((*sun).num_cascades, 1u) - 1u].far_bound)
+                & ((in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u)
+                & (((*sun).flags & DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT) != 0u) {
                 light *= sun_visibility(i, in, view_z) * in.directional_shadow_factor;
             }
         }
@@ -52,5 +52,5 @@ fn lean_luminance(in: PbrInput) -> vec3<f32> {
     }
     @if(AREA_LIGHT_LUTS) sum += rect_luminance(in, input);
     @if(!NO_HOST_LIGHTS) sum += clustered_luminance(in, input, false);
-    return sum + gather(receiver_of(surface, true)).luminance;
+    return sum + gather(receiver_in_view(in, surface)).luminance;
 }

@@ -6,8 +6,8 @@ import bevy_pbr::render::{
     pbr_types::{PbrInput, STANDARD_MATERIAL_FLAGS_ATTENUATION_ENABLED_BIT},
 };
 import package::{
-    bevy_lights::{back_of, clustered_luminance, front_of, surface_of},
-    lamps::{gather, heat_color, receiver_of},
+    bevy_lights::{back_of, clustered_luminance, front_of, receiver_in_view, surface_of},
+    lamps::{gather, heat_color},
     lighting::lean_luminance,
 };
 
@@ -24,7 +24,7 @@ fn attenuation(in: PbrInput) -> vec3<f32> {
 // The cd/m² to add to Bevy's lighting: the lamps, less the stand-ins that it has counted for them.
 fn lamps_for_stand_ins(in: PbrInput) -> vec3<f32> {
     let front = front_of(in);
-    var receiver = receiver_of(surface_of(front), true);
+    var receiver = receiver_in_view(in, surface_of(front));
     @if(LAMPS_LAYERED) {
         receiver.has_layers = true;
         receiver.layers.input = front;
@@ -33,7 +33,7 @@ fn lamps_for_stand_ins(in: PbrInput) -> vec3<f32> {
 
     @if(STANDARD_MATERIAL_DIFFUSE_TRANSMISSION) {
         let back = back_of(in);
-        let behind = gather(receiver_of(surface_of(back), true)).luminance - clustered_luminance(in, back, true);
+        let behind = gather(receiver_in_view(in, surface_of(back))).luminance - clustered_luminance(in, back, true);
         sum += behind * attenuation(in);
     }
     return sum;

@@ -23,7 +23,7 @@ fn gaussian(uv: vec2<f32>, depth: f32, layer: i32) -> f32 {
 
     var centre = 0.0;
     var change = 0.0;
-    for (var tap = 0u; tap < 9u && (tap != 5u || abs(change) > 1e-3); tap++) {
+    for (var tap = 0u; (tap < 9u) & ((tap != 5u) | (abs(change) > 1e-3)); tap++) {
         // The middle, the corners, and then the sides. Two bits of each say low, middle or high.
         let at = (vec2(0x16221u, 0x21681u) >> vec2(2u * tap)) & vec2(3u);
         let is_low = at == vec2(0u);
@@ -42,7 +42,7 @@ fn cascade_visibility(index: u32, cascade: u32, in: PbrInput) -> f32 {
     let bias = (*light).shadow_normal_bias * texel_size * in.world_normal + (*light).shadow_depth_bias * (*light).direction_to_light;
     // A cascade is orthographic, so there is nothing to divide by.
     let clip = ((*light).cascades[cascade].clip_from_world * vec4(in.world_position.xyz + bias, 1.0)).xyz;
-    if any(abs(clip) > vec3(1.0)) || clip.z < 0.0 {
+    if any(abs(clip) > vec3(1.0)) | (clip.z < 0.0) {
         return 1.0;
     }
     let uv = clip.xy * vec2(0.5, -0.5) + 0.5;
@@ -57,7 +57,7 @@ fn sun_visibility(index: u32, in: PbrInput, view_z: f32) -> f32 {
     let cascades = (*light).num_cascades;
     var visibility = 1.0;
     var weight = 1.0;
-    for (var cascade = get_cascade_index(index, view_z); cascade < cascades && weight > 0.0; cascade++) {
+    for (var cascade = get_cascade_index(index, view_z); (cascade < cascades) & (weight > 0.0); cascade++) {
         // Towards its far end, each cascade but the last gives way to the next.
         let far = (*light).cascades[cascade].far_bound;
         let overlap = max(far * (*light).cascades_overlap_proportion, 1e-9);

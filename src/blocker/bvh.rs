@@ -1,9 +1,9 @@
 //! A bounding volume hierarchy of anything.
 
-use bevy::{math::Vec3A, shape::Aabb3d};
+use bevy::{math::Affine3A, prelude::*};
 use obvhs::{
     aabb::Aabb,
-    bvh2::Bvh2,
+    bvh2::{Bvh2, leaf_collapser::collapse},
     ploc::{PlocBuilder, PlocSearchDistance, SortPrecision},
     ray::{Ray, RayHit},
 };
@@ -15,7 +15,7 @@ pub(crate) struct Bvh<T> {
 }
 
 /// Between our vectors and the library's, which may be of another version of `glam`.
-pub(super) fn convert<T: From<[f32; 3]>>(vector: impl Into<[f32; 3]>) -> T {
+fn convert<T: From<[f32; 3]>>(vector: impl Into<[f32; 3]>) -> T {
     vector.into().into()
 }
 
@@ -26,21 +26,34 @@ fn their_box(bounds: Aabb3d) -> Aabb {
 impl<T: Clone> Bvh<T> {
     /// `None` if there are no items.
     pub fn new(items: &[T], bounds: impl Fn(&T) -> Aabb3d) -> Option<Self> {
+        Self::with_leaves(items, bounds, 1)
+    }
+
+    /// With up to `most` items in a leaf, which takes longer to build and less memory.
+    pub(super) fn with_leaves(
+        items: &[T],
+        bounds: impl Fn(&T) -> Aabb3d,
+        most: u32,
+    ) -> Option<Self> {
         let boxes: Vec<_> = items.iter().map(|item| their_box(bounds(item))).collect();
         // `build_bvh2` would do, but it reads `std::time`, which panics in a browser.
         let (search, order) = (PlocSearchDistance::Low, (0..items.len() as u32).collect());
-        let tree = (!items.is_empty())
+        let mut tree = (!items.is_empty())
             .then(|| PlocBuilder::new().build(search, &boxes, order, SortPrecision::U64, 0))?;
+        collapse(&mut tree, most, 2.0);
+        tree.nodes.shrink_to_fit();
         let items = tree.primitive_indices.iter().map(|&index| items[index as usize].clone());
         Some(Self { items: items.collect(), tree })
     }
 
-    pub fn bounds(&self, offset: Vec3A) -> Aabb3d {
+    pub fn bounds(&self) -> Aabb3d {
         let root = self.tree.nodes[0].aabb();
-        Aabb3d {
-            min: offset + convert::<Vec3A>(root.min),
-            max: offset + convert::<Vec3A>(root.max),
-        }
+        Aabb3d { min: convert(root.min), max: convert(root.max) }
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        let Bvh2 { nodes, primitive_indices, .. } = &self.tree;
+        size_of_val(&nodes[..]) + size_of_val(&primitive_indices[..]) + size_of_val(&self.items[..])
     }
 
     /// Calls `visit` on items whose leaf touches `bounds`, until it returns false.
@@ -53,10 +66,35 @@ impl<T: Clone> Bvh<T> {
         });
     }
 
-    /// The least `distance` of an item along the ray, or else the ray's length.
-    pub(super) fn cast(&self, ray: Ray, distance: impl Fn(&Ray, &T) -> f32) -> f32 {
-        let mut hit = RayHit::none();
-        self.tree.ray_traverse(ray, &mut hit, |ray, index| distance(ray, &self.items[index]));
-        hit.t.min(ray.tmax)
+    /// The nearest of what `meet` finds in the items along a ray. That is given how far to look, and
+    /// returns the distance, in lengths of `direction`.
+    pub(super) fn cast<H>(
+        &self,
+        (origin, direction, reach): (Vec3A, Vec3A, f32),
+        mut meet: impl FnMut(&T, f32) -> Option<(f32, H)>,
+    ) -> Option<(f32, H)> {
+        let (ray, mut nearest) = (Ray::new(convert(origin), convert(direction), 0.0, reach), None);
+        self.tree.ray_traverse(ray, &mut RayHit::none(), |ray, index| {
+            let met = meet(&self.items[index], ray.tmax).filter(|it| it.0 < ray.tmax);
+            met.map_or(f32::INFINITY, |met| nearest.insert(met).0)
+        });
+        nearest
     }
+}
+
+/// The box around a box that has been moved, turned and scaled.
+pub(super) fn transformed(bounds: Aabb3d, by: &Affine3A) -> Aabb3d {
+    let centre = by.transform_point3a(bounds.min.midpoint(bounds.max));
+    Aabb3d::new(centre, by.matrix3.abs() * (bounds.max - bounds.min) / 2.0)
+}
+
+/// A mesh that is scaled flat along one axis is still a wall.
+pub(super) fn with_volume(mut axes: Mat3A) -> Mat3A {
+    for axis in 0..3 {
+        if axes.col(axis) == Vec3A::ZERO {
+            let (first, second) = (axes.col((axis + 1) % 3), axes.col((axis + 2) % 3));
+            *axes.col_mut(axis) = first.normalize_or_zero().cross(second) * 1e-4;
+        }
+    }
+    axes
 }

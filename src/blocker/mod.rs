@@ -1,38 +1,50 @@
 //! The world's geometry as light meets it, and rays against it.
 
+mod bodies;
 mod bvh;
-mod geometry;
-mod piece;
+mod choosing;
+mod face;
+mod fixture;
+mod instances;
+mod light;
+mod mask;
+mod models;
+mod motion;
+mod opacity;
+mod proxy;
 mod rays;
+mod solid;
+mod sources;
+mod taking;
+mod world;
 
-use bevy::{mesh::skinning::SkinnedMesh, prelude::*};
+use bevy::{camera::visibility::VisibilitySystems, prelude::*};
 
 pub(crate) use {
+    bodies::Body,
     bvh::Bvh,
-    geometry::Blockers,
-    rays::{Surroundings, clearance},
+    fixture::clearance,
+    light::Light,
+    opacity::{Opacity, follow_material},
+    rays::Surroundings,
+    solid::Solid,
+    world::Blockers,
 };
 
-use crate::{
-    assets::edited,
-    engine::Shown,
-    inheritance::{Under, follow_marker},
-    lamp::Lamp,
-    schedule::LamplighterSystems,
-};
+use crate::{engine::Inquiry, schedule::LamplighterSystems};
 
-/// The visible meshes on and below this entity stop lamp light, from both sides.
+/// Makes lamp light stop at what is not drawn. Whatever casts the sun's shadow stops it already.
 ///
-/// It is meant for things that seldom move. A mesh must keep its data in the main world, as meshes
-/// do by default. Skinned meshes are passed over, and so are a lamp's own housing and post: the
-/// triangles that pass within half a metre of it and lie that close to its vertical line.
+/// On a mesh's own entity, the mesh blocks even while it is hidden or a `NotShadowCaster`, and so
+/// can be a proxy for a meshlet mesh or for one that its shader displaces. With no renderer, as on a
+/// server, only the meshes on and below an entity with this block.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_lamplighter::lamp::shadow"]
 pub struct LampBlocker;
 
-/// Lets lamp light through the meshes on and below this entity, although a [`LampBlocker`] is above.
-/// The [shadow maps](crate::shadow::LampShadows::shadow_maps) are Bevy's, and obey `NotShadowCaster` instead.
+/// Lets lamp light through the meshes on and below this entity, down to the next [`LampBlocker`].
+/// They still cast the sun's shadow.
 #[derive(Component, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Component, Default)]
 #[type_path = "bevy_lamplighter::lamp::shadow"]
@@ -44,23 +56,10 @@ pub(crate) struct TakeBlockers;
 
 /// There must be meshes.
 pub(crate) fn plugin(app: &mut App) {
-    follow_marker::<LampBlocker, NotLampBlocker>(app, false);
-    app.add_systems(PostUpdate, take.in_set(TakeBlockers).in_set(LamplighterSystems::Index));
-}
-
-fn take(
-    mut blockers: ResMut<Blockers>,
-    (marked, assets, shown): (Res<Under<LampBlocker>>, Res<Assets<Mesh>>, Shown),
-    meshes: Query<(Entity, &Mesh3d, &GlobalTransform), (Without<SkinnedMesh>, Without<Lamp>)>,
-    mut events: MessageReader<AssetEvent<Mesh>>,
-) {
-    let (edited, is_wanted) = (edited(&mut events), blockers.deadline.is_some());
-    let all = meshes
-        .iter_many(marked.keys().take_while(|_| is_wanted))
-        .matched()
-        .filter(|it| shown.contains(it.0));
-    blockers.follow(all.map(|(entity, mesh, place)| {
-        (entity, mesh.id(), place.affine(), edited.contains(&mesh.id()))
-    }));
-    blockers.build(&assets);
+    follow_material(app, Opacity::of_standard);
+    let systems =
+        (opacity::inquire, taking::take).chain().after(VisibilitySystems::CalculateBounds);
+    app.init_resource::<opacity::Opacities>()
+        .add_plugins((choosing::plugin, Inquiry::plugin))
+        .add_systems(PostUpdate, systems.in_set(TakeBlockers).in_set(LamplighterSystems::Index));
 }

@@ -1,59 +1,129 @@
-//! Rays from a lamp against the blockers around it.
+//! Rays from a lamp against the blockers around it. The lamp is at the origin.
 
-use bevy::{math::Vec3A, shape::Aabb3d};
-use obvhs::{ray::Ray, triangle::Triangle};
+use std::sync::OnceLock;
 
-use super::{
-    bvh::{Bvh, convert},
-    piece::{self, Piece},
+use bevy::{
+    math::{Affine3A, Vec3A},
+    prelude::*,
 };
 
-/// How close a triangle must be to a lamp of this range to count as its housing or post.
-pub(crate) fn clearance(range: f32) -> f32 {
-    (range / 24.0).min(0.5)
+use super::{
+    bvh::{Bvh, transformed, with_volume},
+    face::{Face, Hit},
+    fixture::{self, Wall},
+    instances::Instance,
+    mask::Mask,
+    models::Piece,
+};
+
+/// Added to each ray. One exactly along the side of a box can miss it, and grids line up so.
+const ASKEW: Vec3A = vec3a(3.1e-5, 1.7e-5, 2.3e-5);
+
+/// A piece of a blocker.
+#[derive(Clone)]
+pub(super) struct Nearby {
+    piece: Piece,
+    to_lamp: Affine3A,
+    to_mesh: Affine3A,
+    mask: Option<Mask>,
 }
 
-/// The blockers around one lamp.
-pub(crate) struct Surroundings {
-    pieces: Vec<Piece>,
-    origin: Vec3A,
-    clearance: f32,
-}
-
-impl Surroundings {
-    pub(super) fn new(all: &Bvh<Piece>, origin: Vec3A, range: f32, bounds: Aabb3d) -> Option<Self> {
-        let mut pieces = Vec::new();
-        all.touching(bounds, |piece| {
-            let bounds = Aabb3d { min: bounds.min - piece.offset, max: bounds.max - piece.offset };
-            piece.triangles.touching(bounds, |_| {
-                pieces.push(piece.clone());
+impl Nearby {
+    /// Adds those of an instance's pieces that have triangles within `bounds` of the world.
+    pub fn collect(
+        instance: &Instance,
+        pieces: &Bvh<Piece>,
+        (lamp, bounds): (Vec3A, Aabb3d),
+        found: &mut Vec<Self>,
+    ) {
+        let Affine3A { matrix3, translation } = instance.to_world;
+        let to_lamp = Affine3A { matrix3: with_volume(matrix3), translation: translation - lamp };
+        let Some(to_mesh) = Some(to_lamp.inverse()).filter(Affine3A::is_finite) else { return };
+        let bounds =
+            transformed(Aabb3d { min: bounds.min - lamp, max: bounds.max - lamp }, &to_mesh);
+        pieces.touching(bounds, |piece| {
+            piece.touching(bounds, |_| {
+                found.push(Self {
+                    piece: piece.clone(),
+                    to_lamp,
+                    to_mesh,
+                    mask: instance.mask.clone(),
+                });
                 false
             });
             true
         });
-        (!pieces.is_empty()).then(|| Self { pieces, origin, clearance: clearance(range) })
+    }
+}
+
+/// Whether a point is inside a mesh: the first face above it is seen from behind.
+pub(super) fn encloses(instance: &Instance, pieces: &Bvh<Piece>, point: Vec3A) -> bool {
+    let to_mesh = instance.to_world.inverse();
+    let (from, up) =
+        (to_mesh.transform_point3a(point), to_mesh.transform_vector3a(Vec3A::Y + ASKEW));
+    let is_behind = |face: &Face, _| {
+        Some((face.intersect(from, up).filter(|it| it.0 > 0.0)?.0, face.normal().dot(up) > 0.0))
+    };
+    from.is_finite()
+        && pieces
+            .cast((from, up, f32::MAX), |piece, reach| piece.cast((from, up, reach), is_behind))
+            .is_some_and(|it| it.1)
+}
+
+/// The blockers around one lamp.
+pub(crate) struct Surroundings {
+    pieces: Bvh<Nearby>,
+    clearance: f32,
+    /// Looked for when a ray first meets something that may be the lamp's fixture.
+    walls: OnceLock<Vec<Wall>>,
+}
+
+impl Surroundings {
+    pub(super) fn new(pieces: &[Nearby], clearance: f32) -> Option<Self> {
+        let pieces = Bvh::new(pieces, |it| transformed(it.piece.bounds(), &it.to_lamp))?;
+        Some(Self { pieces, clearance, walls: OnceLock::new() })
     }
 
-    /// How far the lamp can see in a direction, up to `reach`.
-    pub fn distance(&self, direction: Vec3A, reach: f32) -> f32 {
-        // A ray exactly along the seam of two triangles can miss both, and grids line up so.
-        let skewed = (direction + Vec3A::new(3.1e-5, 1.7e-5, 2.3e-5)).normalize();
-        let mut ray = Ray::new(convert(self.origin), convert(skewed), 0.0, reach);
-        for piece in &self.pieces {
-            let origin = self.origin - piece.offset;
-            ray.origin = convert(origin);
-            ray.tmax = piece.triangles.cast(ray, |ray, triangle| {
-                let distance = triangle.intersect(ray);
-                let stops = distance < ray.tmax && !self.is_fixture(triangle, origin);
-                if stops { distance } else { f32::INFINITY }
-            });
-        }
-        ray.tmax
+    /// What stops the lamp's light in a direction, within `reach`.
+    pub fn cast(&self, direction: Vec3A, reach: f32) -> Option<Hit> {
+        self.first((Vec3A::ZERO, direction, reach), |hit, face, to_lamp| {
+            let corners = || face.corners.map(|it| to_lamp.transform_point3a(it.into()));
+            !fixture::may_be(hit.point, corners, self.clearance)
+                || self.walls().iter().any(|wall| wall.has(hit))
+        })
     }
 
-    fn is_fixture(&self, triangle: &Triangle, origin: Vec3A) -> bool {
-        let bounds = piece::bounds(triangle);
-        let (low, high) = (bounds.min - origin, bounds.max - origin);
-        low.min(-high).with_y(high.y.min(-low.y)).min_element() > -self.clearance
+    pub(super) fn has_wall(&self) -> bool {
+        !self.walls().is_empty()
+    }
+
+    fn walls(&self) -> &[Wall] {
+        let cast =
+            |origin, direction, reach| self.first((origin, direction, reach), |_, _, _| true);
+        self.walls.get_or_init(|| fixture::walls(self.clearance, cast))
+    }
+
+    fn first(
+        &self,
+        (origin, direction, reach): (Vec3A, Vec3A, f32),
+        stops: impl Fn(&Hit, &Face, &Affine3A) -> bool,
+    ) -> Option<Hit> {
+        let direction = direction + ASKEW;
+        // A lamp that lies in a surface shines on both sides of it.
+        let least = 1e-3 * self.clearance;
+        let met = self.pieces.cast((origin, direction, reach), |near, reach| {
+            let from = near.to_mesh.transform_point3a(origin);
+            let along = near.to_mesh.transform_vector3a(direction);
+            near.piece.cast((from, along, reach), |face, reach| {
+                let (distance, uv) =
+                    face.intersect(from, along).filter(|it| (least..reach).contains(&it.0))?;
+                let normal = near.to_mesh.matrix3.transpose() * face.normal().normalize();
+                let normal = normal.try_normalize()? * normal.dot(direction).signum();
+                let hit = Hit { point: origin + direction * distance, normal };
+                let is_solid = near.mask.as_ref().is_none_or(|mask| mask.is_solid(uv));
+                (is_solid && stops(&hit, face, &near.to_lamp)).then_some((distance, hit))
+            })
+        });
+        met.map(|it| it.1)
     }
 }

@@ -8,6 +8,7 @@ mod dormancy;
 mod drawing;
 mod extraction;
 mod hidden;
+mod inquiry;
 mod joining;
 mod overlay;
 mod projection;
@@ -28,12 +29,13 @@ pub(crate) use {
     dormancy::once_used,
     extraction::{BeforeExtraction, require},
     hidden::Hidden,
+    inquiry::{Drawn, Inquiry},
     joining::{join, keep_settings},
     overlay::Overlay,
     projection::{DrawnWith, set_matrix},
     recompiling::{Recompiling, Shaders},
     scenery::Scenery,
-    shader_defs::{STAND_IN_TAG, add_lamps},
+    shader_defs::{STAND_IN_MASK, STAND_IN_TAG, add_lamps},
     shared::{FellBack, SharedBindings},
     substitution::{
         DrawnMaterials, DrawnMeshes, Reassigned, Substitute, cannot_join, substitute_id,

@@ -16,9 +16,10 @@ use bevy::{
 /// Takes the place of `StandardMaterial`'s fragment shader.
 pub(super) const STANDARD_SHADER: Handle<Shader> =
     uuid_handle!("b7a3c0d2-41e6-4f0a-8c5b-2d9e7f6a1c34");
-/// A light with this as its `shadow_map_near_z`, which it does not otherwise use, stands in for a
-/// lamp. Our shaders take every lamp from the index, and so leave it out.
-pub(crate) const STAND_IN_TAG: f32 = 0.098_876_95;
+/// A light with this in the low bits of its `shadow_map_near_z` stands in for a lamp. Our shaders
+/// take every lamp from the index, and so leave it out.
+pub(crate) const STAND_IN_TAG: u32 = 0xa5c3;
+pub(crate) const STAND_IN_MASK: u32 = 0xffff;
 /// A surface with one of these has more than the usual two lobes.
 const LAYERED: [&str; 2] = ["STANDARD_MATERIAL_CLEARCOAT", "STANDARD_MATERIAL_ANISOTROPY"];
 

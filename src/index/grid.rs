@@ -1,7 +1,4 @@
-//! Cuts one chunk into cells that suit its lamps, and lists the lamps of each cell.
-//!
-//! A grid is a word for each cell, then the lists. A cell's word is the distance to its list, or
-//! zero. A list is of slots, the last with [`LAST_BIT`] set, so it can be of any length.
+//! Cuts one chunk into cells that suit its lamps, and has [`Lists`] of the slots of each cell.
 
 use std::ops::Range;
 
@@ -12,10 +9,8 @@ use super::{
     key::Key,
     texels::{Records, Slot},
 };
-use crate::packing::layout;
+use crate::packing::{LAST_BIT, Lists, layout};
 
-/// Marks the last entry of a list.
-pub(crate) const LAST_BIT: u32 = 1 << 31;
 /// A cell's side, as a share of the mean width that its lamps light. Smaller cells give a pixel
 /// fewer lamps that miss it, and cost memory.
 const FLAT_CELL: f32 = 0.23;
@@ -44,9 +39,7 @@ pub(super) struct Builder {
     /// Each with its place in `words`, and as yet with no address.
     pub grids: Vec<(Grid, Range<usize>)>,
     lamps: Vec<Footprint>,
-    /// Runs of cells along X, and the lamp that reaches them.
-    rows: Vec<(Range<u32>, Slot)>,
-    ends: Vec<u32>,
+    lists: Lists,
 }
 
 impl Builder {
@@ -89,7 +82,7 @@ impl Builder {
             Grid::unpack(grid.pack()).layers_per_metre,
         );
         let start = self.words.len();
-        self.write_lists((side * side * layers) as usize);
+        self.lists.write((side * side * layers) as usize, &mut self.words);
         self.grids.push((grid, start..self.words.len()));
     }
 
@@ -125,7 +118,6 @@ impl Builder {
             (from * per_metre) as u32..((to * per_metre + 1.0) as u32).min(count)
         };
         let span = |index: u32, size: f32| Vec2::new(index as f32, index as f32 + 1.0) * size;
-        self.rows.clear();
         for (lamp, &slot) in self.lamps.iter().zip(slots) {
             for y in cells(lamp.low.y - bottom, lamp.high.y - bottom, layers_per_metre, layers) {
                 for z in cells(lamp.low.z, lamp.high.z, cells_per_metre, side) {
@@ -134,40 +126,9 @@ impl Builder {
                     let (xs, first) =
                         (cells(from, to, cells_per_metre, side), (y * side + z) * side);
                     if !xs.is_empty() {
-                        self.rows.push((first + xs.start..first + xs.end, slot));
+                        self.lists.rows.push((first + xs.start..first + xs.end, slot));
                     }
                 }
-            }
-        }
-    }
-
-    /// A counting sort of the rows' lamps by cell.
-    fn write_lists(&mut self, cells: usize) {
-        let indices = |row: &Range<u32>| row.start as usize..row.end as usize;
-        self.ends.clear();
-        self.ends.resize(cells, 0);
-        for (row, _) in &self.rows {
-            self.ends[indices(row)].iter_mut().for_each(|count| *count += 1);
-        }
-
-        let (start, mut next) = (self.words.len(), cells as u32);
-        self.words.extend((0..).zip(&mut self.ends).map(|(cell, end)| {
-            let count = std::mem::replace(end, next);
-            next += count;
-            if count == 0 { 0 } else { *end - cell }
-        }));
-        self.words.resize(start + next as usize, 0);
-
-        let words = &mut self.words[start..];
-        for (row, slot) in &self.rows {
-            for end in &mut self.ends[indices(row)] {
-                words[*end as usize] = *slot;
-                *end += 1;
-            }
-        }
-        for (cell, &end) in self.ends.iter().enumerate() {
-            if words[cell] != 0 {
-                words[end as usize - 1] |= LAST_BIT;
             }
         }
     }

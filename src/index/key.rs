@@ -43,6 +43,13 @@ impl Key {
         Self::new(level, coordinates(level, point))
     }
 
+    /// That of a point, and so many more to each side.
+    pub(super) fn around(level: u32, point: Vec3A, more: i32) -> impl Iterator<Item = Self> {
+        let (middle, more) = (coordinates(level, point), IVec2::splat(more));
+        ChunkRange { level, min: middle.saturating_sub(more), max: middle.saturating_add(more) }
+            .keys()
+    }
+
     pub fn level(self) -> u32 {
         self.0 >> (2 * COORDINATE_BITS)
     }

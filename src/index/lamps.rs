@@ -2,10 +2,15 @@
 
 use std::hash::{Hash, Hasher};
 
-use bevy::{ecs::entity::EntityHash, math::Vec3A, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::entity::EntityHash,
+    math::Vec3A,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 
 use super::{
-    key::{ChunkRange, Key},
+    key::{ChunkRange, Key, LEVELS},
     layer::{Layer, Motion},
     record::{Packed, Record},
     texels::{RECORD_TEXELS, Records, Slot, slots},
@@ -50,6 +55,16 @@ impl Hash for Owner {
     }
 }
 
+/// What has happened to a fixed lamp.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Displacement {
+    Came,
+    /// Or it has begun to move.
+    Went,
+    /// With a shift of the origin.
+    Shifted,
+}
+
 /// An owner's lamps.
 #[derive(Clone, Copy)]
 struct Run {
@@ -71,7 +86,7 @@ pub(crate) struct LampIndex {
     runs: HashMap<Owner, Run, EntityHash>,
     frame: u32,
     /// What has been displaced in the last frame, and since.
-    displaced: [Vec<(Span, bool)>; 2],
+    displaced: [Vec<(Span, Displacement)>; 2],
 }
 
 impl Default for LampIndex {
@@ -117,6 +132,14 @@ impl LampIndex {
         found
     }
 
+    /// The fixed lamps that stand within two chunks of any of the points.
+    pub fn fixed_around(&self, points: &[Vec3A]) -> impl Iterator<Item = Slot> {
+        let levels = || (1..=LEVELS).filter(|&level| self.fixed().uses(level));
+        let keys =
+            points.iter().flat_map(|&it| levels().flat_map(move |level| Key::around(level, it, 2)));
+        keys.collect::<HashSet<_>>().into_iter().flat_map(|key| self.residents(self.fixed(), key))
+    }
+
     pub fn is_fixed(&self, slot: Slot) -> bool {
         let lamp = self.records.lamp(slot);
         self.fixed().chunks().get(&home(&lamp)).is_some_and(|chunk| chunk.slots().contains(&slot))
@@ -131,21 +154,9 @@ impl LampIndex {
         }
     }
 
-    /// The slots whose lamps have come, gone or begun to move in this frame, and whether that was
-    /// with a shift of the origin.
-    pub fn displaced(&self) -> impl Iterator<Item = (Slot, bool)> {
-        self.displaced[0]
-            .iter()
-            .flat_map(|&(span, shifted)| slots(span).map(move |slot| (slot, shifted)))
-    }
-
-    /// Has a Bevy light take over a share of a lamp's light.
-    pub fn set_shadow_mapped(&mut self, slot: Slot, share: f32) {
-        let old = self.records.packed(slot);
-        let new = Record::unpack(old).with_shadow_mapped(share).repack(old);
-        if new != old && self.lamp(slot).is_some() {
-            self.records.write(slot, new);
-        }
+    /// The slots of this frame's displacements, in their order.
+    pub fn displaced(&self) -> impl Iterator<Item = (Slot, Displacement)> {
+        self.displaced[0].iter().flat_map(|&(span, how)| slots(span).map(move |slot| (slot, how)))
     }
 
     /// The bytes that the lamps take on the CPU and the GPU together.
@@ -213,12 +224,11 @@ impl LampIndex {
                 layer.districts.update(home(&new), &old, &new);
             }
         }
-        let shares = self.records.lamps(run.slots).map(|(slot, old)| (slot, old.shadow_mapped));
-        let shares: Vec<_> = shares.filter(|it| it.1 > 0.0).collect();
         slots(run.slots).zip(lamps).for_each(|(slot, new)| self.records.write(slot, *new));
         run.chunks = chunks_of(&self.records.lamp(run.slots.start));
         if has_moved && run.layer != MOVING {
-            self.displaced[1].push((run.slots, all_has_shifted));
+            let how = if all_has_shifted { Displacement::Shifted } else { Displacement::Went };
+            self.displaced[1].push((run.slots, how));
         }
         if has_moved && !all_has_shifted {
             (run.layer, run.last_moved) = (MOVING, self.frame);
@@ -226,7 +236,6 @@ impl LampIndex {
         if is_relisted {
             self.layers[run.layer].insert(run.slots, &self.records);
         }
-        shares.into_iter().for_each(|(slot, share)| self.set_shadow_mapped(slot, share));
         Ok(())
     }
 
@@ -242,7 +251,7 @@ impl LampIndex {
         slots(span).zip(lamps).for_each(|(slot, lamp)| self.records.write(slot, *lamp));
         self.layers[FIXED].insert(span, &self.records);
         self.runs.insert(owner, Run { slots: span, layer: FIXED, last_moved: 0, chunks: None });
-        self.displaced[1].push((span, false));
+        self.displaced[1].push((span, Displacement::Came));
         Ok(())
     }
 
@@ -250,7 +259,7 @@ impl LampIndex {
         if let Some(run) = self.runs.remove(&owner) {
             self.layers[run.layer].remove(run.slots, &self.records);
             self.records.free(run.slots);
-            self.displaced[1].push((run.slots, false));
+            self.displaced[1].push((run.slots, Displacement::Went));
             if run.layer > MOVING {
                 self.layers[run.layer].motion = Motion::Fixed;
             }
@@ -278,7 +287,7 @@ impl LampIndex {
         if run.layer != layer {
             self.layers[std::mem::replace(&mut run.layer, layer)].remove(run.slots, &self.records);
             self.layers[layer].insert(run.slots, &self.records);
-            self.displaced[1].push((run.slots, false));
+            self.displaced[1].push((run.slots, Displacement::Went));
         }
         true
     }

@@ -25,10 +25,8 @@ layout! {
         y: f32 = Float,
         z: f32 = Float,
         pub channel: u32 = Uint(CHANNEL_BITS),
-        /// The share of its light that a Bevy light with a shadow map gives in its place.
-        pub shadow_mapped: f32 = Unorm(4),
-        /// So many pairs of texels follow it, for a lamp that needs more than this.
-        pub extra: u32 = Uint(3),
+        /// The square root of its radius, in ranges.
+        root_radius: f32 = Unorm(7),
         red: f32 = Uint(8),
         green: f32 = Uint(8),
         blue: f32 = Uint(8),
@@ -45,6 +43,8 @@ layout! {
         edge: f32 = Positive(15),
         /// One over the difference between the cosines of the two angles.
         sharpness: f32 = Positive(15),
+        /// So many pairs of texels follow it, for a lamp that needs more than this.
+        pub extra: u32 = Uint(2),
     }
 }
 
@@ -62,6 +62,7 @@ impl Record {
         });
         let (inverse_range_squared, has_halo) = (lamp.range.powi(-2), lamp.halo.into());
         Ok(Self {
+            root_radius: (lamp.radius / lamp.range).min(1.0).sqrt(),
             red,
             green,
             blue,
@@ -98,10 +99,6 @@ impl Record {
         Self { channel, audience, ..self }
     }
 
-    pub fn with_shadow_mapped(self, shadow_mapped: f32) -> Self {
-        Self { shadow_mapped, ..self }
-    }
-
     pub fn exists(&self) -> bool {
         self.inverse_range_squared != 0.0
     }
@@ -122,6 +119,10 @@ impl Record {
 
     pub fn range(&self) -> f32 {
         self.inverse_range_squared.sqrt().recip()
+    }
+
+    pub fn radius(&self) -> f32 {
+        self.root_radius * self.root_radius * self.range()
     }
 
     /// While its switch is fully on.
@@ -163,9 +164,14 @@ impl Record {
 
     /// How far the unit cone reaches along directions that have these cosines to its axis.
     pub fn extent(&self, cosines: Vec3A) -> Vec3A {
-        let (cos, sin) = self.outer();
-        let sines = (1.0 - cosines * cosines).max(Vec3A::ZERO).sqrt();
-        let rim = (cosines * cos + sines * sin + 1e-3).clamp(Vec3A::ZERO, Vec3A::ONE);
-        Vec3A::select(cosines.cmpge(Vec3A::splat(cos)), Vec3A::ONE, rim)
+        cone_extent(self.outer(), cosines).max(Vec3A::ZERO)
     }
+}
+
+/// How far the rim or the cap of a cone reaches, which has this cosine and sine.
+#[inline]
+pub(crate) fn cone_extent((cos, sin): (f32, f32), cosines: Vec3A) -> Vec3A {
+    let sines = (1.0 - cosines * cosines).max(Vec3A::ZERO).sqrt();
+    let rim = (cosines * cos + sines * sin + 1e-3).max(Vec3A::NEG_ONE).min(Vec3A::ONE);
+    Vec3A::select(cosines.cmpge(Vec3A::splat(cos)), Vec3A::ONE, rim)
 }

@@ -3,9 +3,7 @@
 use bevy::{camera::primitives::Frustum, ecs::system::RunSystemOnce, math::Vec3A, prelude::*};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{
-    Key, LAST_BIT, LampIndex, LampPlugin, Record, Slot, Wanted, lamps::Owner, layer::Layer,
-};
+use super::{Key, LampIndex, LampPlugin, Record, Slot, Wanted, lamps::Owner, layer::Layer};
 use crate::{
     lamp::{Lamp, LampSet},
     noise::random,
@@ -130,8 +128,8 @@ impl Rig {
             let list =
                 (self.words[cell] != 0).then(|| &self.words[cell + self.words[cell] as usize..]);
             for entry in list.unwrap_or_default() {
-                slots.push(entry & !LAST_BIT);
-                if entry & LAST_BIT != 0 {
+                slots.push(entry & !crate::packing::LAST_BIT);
+                if entry & crate::packing::LAST_BIT != 0 {
                     break;
                 }
             }

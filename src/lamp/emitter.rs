@@ -29,6 +29,8 @@ pub struct Lamp {
     pub color: Color,
     /// Metres at which the light has faded to nothing. Scale does not change it.
     pub range: f32,
+    /// The size of the bulb, in metres: 0.1 by default. A larger one has softer shadows.
+    pub radius: f32,
     /// A cone about the entity's forward (-Z) direction, or `None` to shine all around.
     pub beam: Option<Beam>,
     /// Whether it is drawn with a halo, and seen as a point of light from afar.
@@ -62,7 +64,7 @@ impl Default for Lamp {
 impl Lamp {
     /// A white lamp that shines all around.
     pub fn new(lumens: f32, range: f32) -> Self {
-        Self { lumens, color: Color::WHITE, range, beam: None, halo: true }
+        Self { lumens, color: Color::WHITE, range, radius: 0.1, beam: None, halo: true }
     }
 
     /// A warm street lamp, to stand about 5 m high.
@@ -90,6 +92,11 @@ impl Lamp {
         Self { range, ..self }
     }
 
+    /// Sets the radius.
+    pub fn with_radius(self, radius: f32) -> Self {
+        Self { radius, ..self }
+    }
+
     /// Sets the colour.
     pub fn with_color(self, color: impl Into<Color>) -> Self {
         Self { color: color.into(), ..self }
@@ -112,9 +119,10 @@ impl Lamp {
 
     /// Names the first value that is out of range.
     pub fn validate(&self) -> Result<(), InvalidValue> {
-        let Self { lumens, range, .. } = *self;
+        let Self { lumens, range, radius, .. } = *self;
         require((0.0..=1e12).contains(&lumens), "a lamp's lumens", lumens, "from 0 to 1e12")?;
         require((1e-3..=1e5).contains(&range), "a lamp's range", range, "from 1 mm to 100 km")?;
+        require((0.0..=1e5).contains(&radius), "a lamp's radius", radius, "from 0 to 100 km")?;
         let color = self.color.to_linear().to_vec3();
         let plain = color.cmpge(Vec3::splat(-1e-3)).all() && color.cmple(Vec3::splat(1e6)).all();
         require(plain, "a lamp's colour", color, "from 0 to 1e6 in each channel")?;

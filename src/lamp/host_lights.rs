@@ -27,19 +27,21 @@ pub(super) fn convert(
     (under, gain): (Res<Under<LightsAsLamps>>, LampGain),
 ) {
     for (entity, light) in lights.iter().filter(|(entity, _)| under.contains_key(entity)) {
-        let lamp = |lumens: f32, color, range| Lamp {
+        let lamp = |lumens: f32, color, range, radius| Lamp {
             color,
+            radius,
             ..Lamp::new(lumens / gain.at_night(), range).with_halo(false)
         };
         let (lamp, lights_lightmaps) = match light {
             (_, Some(spot)) if !spot.contact_shadows_enabled => {
                 let outer = spot.outer_angle.min(std::f32::consts::FRAC_PI_2);
                 let beam = Some(Beam { inner: spot.inner_angle.min(outer), outer });
-                let lamp = Lamp { beam, ..lamp(spot.intensity, spot.color, spot.range) };
+                let lamp =
+                    Lamp { beam, ..lamp(spot.intensity, spot.color, spot.range, spot.radius) };
                 (lamp, spot.affects_lightmapped_mesh_diffuse)
             }
             (Some(point), None) if !point.contact_shadows_enabled => (
-                lamp(point.intensity, point.color, point.range),
+                lamp(point.intensity, point.color, point.range, point.radius),
                 point.affects_lightmapped_mesh_diffuse,
             ),
             _ => continue,

@@ -5,8 +5,7 @@ use bevy::prelude::*;
 use crate::{
     engine::{Omissions, Shaders},
     index::LampIndex,
-    quality::Quality,
-    shadow::{LampShadows, Shadows},
+    shadow::Shadows,
     tables,
 };
 
@@ -43,18 +42,14 @@ pub(super) fn omit_unused(
     suns: Query<&DirectionalLight>,
     host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
     (index, shadows): (Res<LampIndex>, Res<Shadows>),
-    (settings, quality): (Res<LampShadows>, Res<Quality>),
 ) {
-    let has_shadow_maps = shadows.is_drawn() && settings.at(*quality).shadow_maps > 0;
     let defs =
         |all: [(&'static str, bool); 2]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
     let stable = defs([
         ("NO_SUN_SHADOWS", !suns.iter().any(|sun| sun.shadow_maps_enabled)),
         ("NO_LAMP_SHADOWS", !shadows.is_drawn()),
     ]);
-    let volatile = defs([
-        ("NO_HOST_LIGHTS", host_lights.is_empty() && !has_shadow_maps),
-        ("NO_CARRIERS", index.carriers() == 0),
-    ]);
+    let volatile =
+        defs([("NO_HOST_LIGHTS", host_lights.is_empty()), ("NO_CARRIERS", index.carriers() == 0)]);
     omissions.set_if_neq(Omissions { stable, volatile });
 }

@@ -1,5 +1,4 @@
-//! Real Bevy lights for the lamps that matter most: for materials that cannot read the index, and
-//! for the shadows of moving things.
+//! Real Bevy lights for the lamps that matter most, for materials that cannot read the index.
 
 use std::f32::consts::PI;
 
@@ -7,17 +6,14 @@ use bevy::{light::cluster::GlobalClusterSettings, prelude::*};
 
 use super::pool::Pool;
 use crate::{
-    blocker::{Blockers, clearance},
-    cameras::WorldCameras,
+    blocker::clearance,
     clock::LampGain,
-    engine::{self, Hidden, STAND_IN_TAG},
-    index::{Audiences, LampIndex, Record, Wanted},
+    engine::{self, Hidden, STAND_IN_MASK, STAND_IN_TAG},
+    index::{Record, Wanted},
     quality::Quality,
     schedule::{LamplighterSystems, has_renderer},
-    shadow::{self, LampShadows},
-    switch::Gains,
+    shadow::{self, LampShadows, Scene},
     tables,
-    viewers::Viewers,
 };
 
 /// The default budget, from low quality to high.
@@ -86,56 +82,54 @@ impl Default for NeedsStandIns {
 
 fn assign(
     mut commands: Commands,
-    mut index: ResMut<LampIndex>,
-    (gains, audiences, blockers, gain): (Res<Gains>, Res<Audiences>, Res<Blockers>, LampGain),
-    (viewers, world_cameras, needed): (Res<Viewers>, Res<WorldCameras>, Res<NeedsStandIns>),
+    (scene, needed, gain): (Scene, Res<NeedsStandIns>, LampGain),
     host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
     (settings, shadows, quality): (Res<StandIns>, Res<LampShadows>, Res<Quality>),
     limits: Option<Res<GlobalClusterSettings>>,
     time: Res<Time<Real>>,
     mut pools: Local<[Pool; 2]>,
 ) {
+    let Scene { index, blockers, gains, viewers, audiences, .. } = &scene;
     let webgl2 = limits.filter(|limits| !limits.supports_storage_buffers);
     let room = webgl2.as_ref().map_or(usize::MAX, |limits| {
         limits.max_uniform_buffer_clusterable_objects.saturating_sub(host_lights.count())
     });
     // On WebGL2 Bevy has one shadow map for point lights, and none for spots beside the sun's. A
     // lamp that gave its light to one without would shine through walls.
-    let can_cast = webgl2.is_none() && !blockers.is_empty();
+    let can_cast = needed.0 && webgl2.is_none() && !blockers.is_empty();
     let shadow_maps = if can_cast { shadows.at(*quality).shadow_maps } else { 0 };
     let plain = if needed.0 { quality.budget(settings.budget, BUDGETS).min(room) } else { 0 };
     let step = (time.delta_secs() / FADE).clamp(1e-3, 1.0);
     let candela = |lamp: &Record| lamp.candela() * gains.get(lamp.channel);
 
-    let were_mapped: Vec<_> = pools[1].members.keys().copied().collect();
-    // With clustering on the GPU, Bevy's lights shine on every layer. So a lamp gets a shadow map
-    // only if every camera sees it anyway.
-    let seen = viewers.iter().map(|viewer| audiences.seen_on(&viewer.layers, viewer.sees_world));
-    let budgets = [(plain, u32::MAX), (shadow_maps, seen.fold(u32::MAX, |all, it| all & it))];
-    for (pool, (budget, audiences)) in pools.iter_mut().zip(budgets) {
+    for (pool, budget) in pools.iter_mut().zip([plain, shadow_maps.min(plain)]) {
         // One more than the budget shows whether any lamp goes without.
         let count = if budget == 0 { 0 } else { budget.saturating_add(1) };
-        let wanted = Wanted { count, only_moving: false, audiences };
+        let wanted = Wanted { count, only_moving: false, audiences: u32::MAX };
         let wanted =
-            index.most_important(wanted, (&gains, &viewers), |it| pool.members.contains_key(&it));
+            index.most_important(wanted, (gains, viewers), |it| pool.members.contains_key(&it));
         let is_lit = |slot| index.lamp(slot).is_some_and(|lamp| candela(&lamp) != Vec3::ZERO);
         for light in pool.follow(&wanted, budget, step, is_lit) {
             commands.entity(light).try_despawn();
         }
     }
-    // A shadow-casting light shines on every material, so the lamp gives up as much as it gains.
-    for slot in were_mapped.iter().chain(pools[1].members.keys()) {
-        index.set_shadow_mapped(*slot, pools[1].members.get(slot).map_or(0.0, |it| it.share));
-    }
-
+    let mapped: Vec<_> = pools[1].members.iter().map(|(&slot, it)| (slot, it.share)).collect();
     for (pool, has_shadow_map) in pools.iter_mut().zip([false, true]) {
         for (&slot, member) in &mut pool.members {
             let Some(lamp) = index.lamp(slot) else { continue };
-            let share = if has_shadow_map {
-                lamp.shadow_mapped
-            } else {
-                member.share * (1.0 - lamp.shadow_mapped)
-            };
+            let taken =
+                mapped.iter().find(|it| it.0 == slot && !has_shadow_map).map_or(0.0, |it| it.1);
+            if taken == 1.0 {
+                commands
+                    .get_spawned_entity(member.light)
+                    .into_iter()
+                    .for_each(|mut it| it.try_despawn());
+                continue;
+            }
+            let (share, blocked) = (member.share * (1.0 - taken), scene.light(&lamp));
+            // A shadow map leaves out all that is nearer than this: the lamp's fixture, but no wall.
+            let is_at_wall = has_shadow_map && blockers.is_against_wall(&blocked);
+            let near = clearance(lamp.range()) * if is_at_wall { 0.1 } else { 1.0 };
             // A game may despawn every light when it changes level.
             if commands.get_spawned_entity(member.light).is_err() {
                 member.light = commands.spawn((StandIn, Name::new("Lamp stand-in"))).id();
@@ -148,16 +142,11 @@ fn assign(
                 intensity: peak * 4.0 * PI,
                 range: lamp.range(),
                 shadow_maps_enabled: has_shadow_map,
-                shadow_map_near_z: if has_shadow_map {
-                    clearance(lamp.range())
-                } else {
-                    STAND_IN_TAG
-                },
+                shadow_map_near_z: f32::from_bits(near.to_bits() & !STAND_IN_MASK | STAND_IN_TAG),
                 affects_lightmapped_mesh_diffuse: !audience.is_baked,
                 ..default()
             };
-            let layers = audience.layers.as_ref().unwrap_or(world_cameras.layers()).clone();
-            imitate(commands.entity(member.light).try_insert(layers), &lamp, light);
+            imitate(commands.entity(member.light).try_insert(blocked.layers.clone()), &lamp, light);
         }
     }
 }

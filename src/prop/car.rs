@@ -5,9 +5,7 @@ use std::f32::consts::PI;
 use bevy::prelude::*;
 
 use super::parts::{Part, Prop};
-use crate::{
-    blocker::NotLampBlocker, lamp::Lamp, problem::InvalidValue, shape::Shape, switch::Switch,
-};
+use crate::{lamp::Lamp, problem::InvalidValue, shape::Shape, switch::Switch};
 
 /// A small car, 4 m long, with two headlights and two tail lights. It stands on its entity's origin
 /// and faces forward (-Z). Moving it is up to you. The entity's [`Switch`] works its lights.
@@ -15,7 +13,7 @@ use crate::{
 #[reflect(Component, Default)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
-#[require(Transform, Visibility, Switch = Switch::IMPLIED, NotLampBlocker)]
+#[require(Transform, Visibility, Switch = Switch::IMPLIED)]
 pub struct Car {
     /// The paint.
     pub color: Color,

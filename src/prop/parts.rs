@@ -4,6 +4,7 @@ use bevy::{camera::visibility::RenderLayers, light::NotShadowCaster, prelude::*}
 
 use crate::{
     assets::Shared,
+    blocker::NotLampBlocker,
     lamp::Lamp,
     material::LampMaterial,
     problem::{InvalidValue, Problems},
@@ -21,12 +22,14 @@ pub(super) struct Part {
     color: Color,
     roughness: f32,
     lamp: Option<Lamp>,
+    /// Whether it stops the light of lamps.
+    blocks: bool,
 }
 
 impl Part {
     pub fn new(shape: Shape, centre: Vec3, scale: Vec3, color: Color) -> Self {
         let place = Transform::from_translation(centre).with_scale(scale);
-        Self { shape, place, color, roughness: 0.7, lamp: None }
+        Self { shape, place, color, roughness: 0.7, lamp: None, blocks: true }
     }
 
     pub fn glossy(self) -> Self {
@@ -35,6 +38,10 @@ impl Part {
 
     pub fn turned(self, rotation: Quat) -> Self {
         Self { place: self.place.with_rotation(rotation), ..self }
+    }
+
+    pub fn blocking(self, blocks: bool) -> Self {
+        Self { blocks, ..self }
     }
 
     /// Makes it a bulb. Lamp and mesh share an entity, and so a switch.
@@ -98,7 +105,8 @@ pub(super) fn assemble<P: Prop>(
             let child =
                 old.next().unwrap_or_else(|| commands.spawn((IsPart, ChildOf(entity))).id());
             let mut child = commands.entity(child);
-            child.insert((part.shape, part.place));
+            child.insert((part.shape, part.place)).remove::<NotLampBlocker>();
+            child.insert_if(NotLampBlocker, || !part.blocks);
             if let Some(layers) = layers {
                 child.insert(layers.clone());
             }

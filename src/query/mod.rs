@@ -3,11 +3,10 @@
 use bevy::{ecs::system::SystemParam, math::Vec3A, prelude::*};
 
 use crate::{
-    blocker::Blockers,
-    index::{LampIndex, Record},
     lamp::LampSet,
-    shadow::Shadows,
-    switch::{Gains, Wirings},
+    packing::Texel,
+    shadow::{Scene, Shadows},
+    switch::Wirings,
 };
 
 /// Reads the state of the lamps, as last drawn. It works without a renderer.
@@ -24,9 +23,7 @@ use crate::{
 /// ```
 #[derive(SystemParam)]
 pub struct Lamps<'w, 's> {
-    index: Res<'w, LampIndex>,
-    gains: Res<'w, Gains>,
-    blockers: Res<'w, Blockers>,
+    scene: Scene<'w>,
     shadows: Res<'w, Shadows>,
     wirings: Res<'w, Wirings>,
     sets: Query<'w, 's, &'static LampSet>,
@@ -41,56 +38,61 @@ impl Lamps<'_, '_> {
     /// What the entity's switch multiplies its light by: black while off, white when warm and steady.
     pub fn glow(&self, entity: Entity) -> LinearRgba {
         LinearRgba::from_vec3(
-            self.wirings.get(&entity).map_or(Vec3::ZERO, |it| self.gains.get(it.channel)),
+            self.wirings.get(&entity).map_or(Vec3::ZERO, |it| self.scene.gains.get(it.channel)),
         )
     }
 
     /// The lux of each colour that lamps bring to a point from all sides, past any blockers; take
-    /// `luminance()` for one number. It is in real units: the shader multiplies by
+    /// `luminance()` for one number. A figure or a car is not in its own shade. It is in real units: the shader multiplies by
     /// [`Adaptation::lamp_gain`](crate::clock::Adaptation::lamp_gain).
     pub fn light_at(&self, point: Vec3) -> LinearRgba {
-        self.sum(point.into(), |_| 1.0)
+        self.sum(point.into(), None)
     }
 
     /// The lux that lamps put on a surface at `point`. Otherwise like [`light_at`](Self::light_at).
     pub fn light_on(&self, point: Vec3, normal: Dir3) -> LinearRgba {
-        let to_lamp = |lamp: &Record| (Vec3::from(lamp.position()) - point).normalize_or_zero();
-        self.sum(point.into(), |lamp| normal.dot(to_lamp(lamp)))
+        self.sum(point.into(), Some(normal))
     }
 
     /// How many visible lamps there are, on or off, those in sets included.
     pub fn count(&self) -> usize {
-        self.index.len()
+        self.scene.index.len()
     }
 
     /// How many of them have moved in the last second or two.
     pub fn moving(&self) -> usize {
-        self.index.len() - self.index.fixed().len()
+        self.scene.index.len() - self.scene.index.fixed().len()
     }
 
     /// The bytes that sets, records and the index take, on the CPU and the GPU together.
     pub fn bytes(&self) -> usize {
-        self.index.bytes() + self.sets.iter().map(LampSet::heap_bytes).sum::<usize>()
+        self.scene.index.bytes() + self.sets.iter().map(LampSet::heap_bytes).sum::<usize>()
     }
 
     /// The bytes of GPU memory that the lamps' shadows take.
     pub fn shadow_bytes(&self) -> usize {
-        self.shadows.table().len() as usize * size_of::<u32>()
+        self.shadows.table().len() as usize * size_of::<Texel>()
+    }
+
+    /// The bytes that the blockers take on the CPU. A mesh counts once, however many entities have it.
+    pub fn blocker_bytes(&self) -> usize {
+        self.scene.blockers.bytes()
     }
 
     /// Whether every shadow has caught up with the blockers, the lamps and the cameras.
     pub fn shadows_settled(&self) -> bool {
-        self.blockers.is_built() && self.shadows.is_settled()
+        self.scene.blockers.is_built() && self.shadows.is_settled()
     }
 
-    fn sum(&self, point: Vec3A, facing: impl Fn(&Record) -> f32) -> LinearRgba {
+    fn sum(&self, point: Vec3A, normal: Option<Dir3>) -> LinearRgba {
         let mut sum = Vec3::ZERO;
-        self.index.search(point, |lamp| {
-            let share = lamp.falloff(point) * facing(&lamp);
-            let lux = lamp.candela() * self.gains.get(lamp.channel) * share;
-            if lux.max_element() > 0.0 && !self.blockers.hides(lamp.position(), lamp.range(), point)
-            {
-                sum += lux;
+        self.scene.index.search(point, |lamp| {
+            let to_lamp = (lamp.position() - point).normalize_or_zero();
+            let share = lamp.falloff(point) * normal.map_or(1.0, |it| it.dot(to_lamp.into()));
+            let lux = lamp.candela() * self.scene.gains.get(lamp.channel) * share;
+            if lux.max_element() > 0.0 {
+                let light = self.scene.light(&lamp);
+                sum += lux * self.scene.blockers.transmittance(&light, point, normal.is_some());
             }
         });
         LinearRgba::from_vec3(if point.is_finite() { sum } else { Vec3::ZERO })

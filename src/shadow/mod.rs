@@ -1,28 +1,49 @@
 //! What each lamp sees: a small map of how far its light goes in each direction.
 
 mod atlas;
+mod casters;
+mod cell;
+mod chart;
+mod foreground;
+mod live;
+mod moving;
+mod newcomers;
+mod penumbra;
 mod plan;
+mod plane;
+mod sample;
+mod scene;
 mod settings;
+mod standpoint;
+mod survey;
+mod sweep;
 mod tile;
+mod tracing;
+mod workers;
 
 use std::time::Duration;
 
-use bevy::{platform::time::Instant, prelude::*};
+use bevy::{camera::visibility::RenderLayers, platform::time::Instant, prelude::*};
 
 pub use settings::LampShadows;
-pub(crate) use tile::{GRAIN, Tile, ZOOM_STEPS};
+pub(crate) use {
+    casters::{CASTER_CELLS, Caster},
+    cell::OUTLINE_REACH,
+    chart::ZOOM_STEPS,
+    plane::{Link, Plane},
+    scene::Scene,
+    tile::{GRAIN, LIVE, Live, PENDING, Tile},
+};
 
 use crate::{
     blocker::{self, Blockers, LampBlocker, NotLampBlocker, TakeBlockers},
     index::{self, LampIndex, RebuildIndex},
-    packing::{Patch, Table},
+    packing::{Patch, Table, Texel},
     quality::Quality,
     schedule::LamplighterSystems,
-    switch::Gains,
-    viewers::Viewers,
 };
 
-/// Makes lamp light stop at each [`LampBlocker`].
+/// Makes lamp light stop at whatever casts the sun's shadow.
 #[derive(Default)]
 pub struct LampShadowPlugin;
 
@@ -31,7 +52,7 @@ impl Plugin for LampShadowPlugin {
         require(app);
         app.register_type::<(LampBlocker, NotLampBlocker)>();
         if app.world().contains_resource::<Assets<Mesh>>() {
-            let systems = (set_deadline.before(TakeBlockers), trace.after(TakeBlockers));
+            let systems = (set_budget.before(TakeBlockers), trace.after(TakeBlockers));
             app.add_plugins(blocker::plugin).add_systems(
                 PostUpdate,
                 systems.after(RebuildIndex).in_set(LamplighterSystems::Index),
@@ -53,16 +74,27 @@ pub(crate) fn require(app: &mut App) {
 pub(crate) struct Shadows {
     tiles: atlas::Atlas,
     /// `None` while the shaders have no shadows to look up.
-    plan: Option<plan::Plan>,
+    work: Option<Work>,
+}
+
+#[derive(Default)]
+struct Work {
+    /// Those of the cameras that look at the world.
+    layers: RenderLayers,
+    fixed: plan::Plan,
+    moving: moving::Moving,
+    casters: casters::Casters,
+    live: live::LiveLamps,
 }
 
 impl Shadows {
     pub fn is_drawn(&self) -> bool {
-        self.plan.is_some()
+        self.work.is_some()
     }
 
     pub fn is_settled(&self) -> bool {
-        self.plan.as_ref().is_none_or(plan::Plan::is_done)
+        let is_done = |it: &Work| it.fixed.is_done(&self.tiles) && it.moving.is_done();
+        self.work.as_ref().is_none_or(is_done) && !self.tiles.is_fading()
     }
 
     /// Starts tracing, for a texture of `capacity` texels.
@@ -71,52 +103,79 @@ impl Shadows {
         self.tiles.device_capacity = self.tiles.device_capacity.min(capacity);
     }
 
-    pub fn table(&self) -> &Table<u32> {
+    pub fn table(&self) -> &Table<Texel> {
         &self.tiles.table
     }
 
-    pub fn take_patches(&mut self) -> Vec<Patch<u32>> {
+    pub fn take_patches(&mut self) -> Vec<Patch<Texel>> {
         self.tiles.table.take_patches()
     }
 
     /// The address of the first lamp's [`Tile`], and for how many lamps there is one.
     pub fn directory(&self) -> (u32, u32) {
-        (self.tiles.place.start, self.tiles.directory.len().min(self.tiles.place.len))
+        self.tiles.directory()
+    }
+
+    /// The address of the first [`Live`].
+    pub fn live(&self) -> u32 {
+        self.work.as_ref().map_or(0, |it| it.live.address())
     }
 
     /// Forgets every tile. They are traced again if there are blockers.
     pub fn clear(&mut self) {
         self.tiles.clear();
-        self.plan = None;
+        self.work = None;
     }
 }
 
-fn set_deadline(mut blockers: ResMut<Blockers>, settings: Res<LampShadows>) {
+fn set_budget(
+    (mut blockers, index): (ResMut<Blockers>, Res<LampIndex>),
+    (settings, quality): (Res<LampShadows>, Res<Quality>),
+) {
+    // A game's only lamp may be a flash that comes and goes.
+    let has_lamps = index.len() > 0 || blockers.deadline.is_some();
     let budget = settings.frame_budget.min(Duration::from_secs(60));
-    blockers.deadline = settings.enabled.then(|| Instant::now() + budget);
+    blockers.deadline = (settings.enabled && has_lamps).then(|| Instant::now() + budget);
+    blockers.max_bytes = settings.at(*quality).bytes().1;
 }
 
 fn trace(
     mut shadows: ResMut<Shadows>,
-    (index, blockers, gains, viewers): (Res<LampIndex>, Res<Blockers>, Res<Gains>, Res<Viewers>),
-    (settings, quality): (Res<LampShadows>, Res<Quality>),
+    scene: Scene,
+    settings: Res<LampShadows>,
+    quality: Res<Quality>,
+    time: Res<Time<Real>>,
 ) {
-    let settings = settings.at(*quality);
-    let deadline =
-        blockers.deadline.filter(|_| shadows.tiles.table.is_uploaded && !blockers.is_empty());
+    let (settings, layers) = (settings.at(*quality), scene.world_cameras.layers());
+    let deadline = scene
+        .blockers
+        .deadline
+        .filter(|_| shadows.tiles.table.is_uploaded && !scene.blockers.is_empty());
     let fits = |shadows: &mut Shadows| {
-        shadows.tiles.cover(index.tables().0.len());
+        shadows.tiles.cover(scene.index.tables().0.len());
         shadows.tiles.flush()
     };
-    if shadows.tiles.set_max_bytes(settings.max_bytes) || deadline.is_none() || !fits(&mut shadows)
-    {
+    let is_void = shadows.tiles.set_max_bytes(settings.bytes().0)
+        || shadows.work.as_ref().is_some_and(|it| it.layers != *layers);
+    if is_void || deadline.is_none() || !fits(&mut shadows) {
         shadows.clear();
     }
     let Some(deadline) = deadline.filter(|_| fits(&mut shadows)) else { return };
-    let Shadows { tiles, plan } = &mut *shadows;
-    let plan = plan.get_or_insert_default();
-    plan.invalidate(blockers.changes(), &index, tiles);
-    plan.trace_fixed(&index, &blockers, tiles, &viewers, deadline);
-    plan.trace_moving(&index, &blockers, tiles, (&gains, &viewers), settings.moving_lamps);
+    let Shadows { tiles, work } = &mut *shadows;
+    let Work { fixed, moving, casters, live, .. } =
+        work.get_or_insert_with(|| Work { layers: layers.clone(), ..default() });
+
+    casters.list(&scene, quality.pick(settings::CASTER_LAMPS));
+    newcomers::greet(newcomers::displace(&scene, tiles), &scene, tiles);
+    fixed.invalidate(&scene, tiles);
+    let now = Instant::now();
+    moving.trace(
+        &scene,
+        tiles,
+        settings.moving_lamps,
+        now + deadline.saturating_duration_since(now) / 2,
+    );
+    fixed.trace(&scene, tiles, deadline);
+    live.write(moving.as_traced(), casters, &scene, tiles, time.delta_secs());
     tiles.flush();
 }

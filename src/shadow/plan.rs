@@ -1,246 +1,228 @@
-//! Decides which lamps are traced, how finely, and in what order.
+//! The order in which fixed lamps are traced. Three kinds of work take turns, so that none starves:
+//! the sweep through all lamps, those whose blockers have changed, and the foreground's fine maps.
+
+use std::collections::VecDeque;
 
 use bevy::{
-    math::{FloatOrd, Vec3A},
     platform::{
         collections::{HashMap, HashSet},
         time::Instant,
     },
     prelude::*,
-    tasks::{ComputeTaskPool, TaskPool},
 };
 
-use super::{atlas::Atlas, tile::Tracing};
-use crate::{
-    blocker::{Blockers, Surroundings},
-    index::{Key, LampIndex, Record, Slot, Wanted},
-    switch::Gains,
-    viewers::Viewers,
+use super::{
+    atlas::Atlas,
+    chart::Chart,
+    foreground::Foreground,
+    scene::Scene,
+    sweep::{COARSE, SMALLEST, Sweep},
+    tile::Tile,
+    tracing::Tracing,
+    workers::Workers,
 };
+use crate::index::{LampIndex, Slot};
 
-/// Tile sizes, and up to how many chunk widths from a camera each is used.
-const DETAIL: [(u32, f32); 4] = [(128, 0.6), (64, 2.0), (32, 6.0), (16, f32::INFINITY)];
-const SMALLEST: u32 = 8;
-/// The plan is made anew when a camera has moved this many metres.
-const STRIDE: f32 = 12.0;
-/// This many moving lamps get the finer of the two sizes.
-const FINE_MOVING: usize = 16;
-/// About as many rays as the cores are handed at a time.
-const BATCH_RAYS: u32 = 16_384;
-
-/// A chunk's lamps, as of `revision`, are traced at `size`.
-#[derive(Clone, Copy, PartialEq)]
-struct Goal {
-    revision: u32,
-    size: u32,
-}
+/// A fine map is mended if a change touches less than one in so many of its cells.
+const MENDABLE: u32 = 3;
+/// The shares of the table for coarse maps and for fine ones. The rest is for moving lamps and gaps.
+const SHARES: [f32; 2] = [0.65, 0.25];
 
 #[derive(Default)]
 pub(super) struct Plan {
-    /// The cameras and the revision of the fixed lamps for which the plan was made.
-    inputs: Option<(Vec<Vec3A>, u32)>,
-    /// Chunks to visit, the last first.
-    chunks: Vec<(Key, Goal)>,
-    reached: HashMap<Key, Goal>,
-    /// Lamps to trace and their sizes, the last first.
-    lamps: Vec<(Slot, u32)>,
-    tracing: Vec<Tracing>,
-    moving: HashSet<Slot>,
+    sweep: Sweep,
+    /// The lamps of the sweep's chunk and their sizes, the last first.
+    swept: Vec<(Slot, u32)>,
+    /// Lamps whose maps are out of date or too fine, and their sizes.
+    stale: VecDeque<(Slot, u32)>,
+    /// The stale cells of fine maps, which need not give way to coarse ones for a small change.
+    torn: HashMap<Slot, IRect>,
+    /// Those that a blocker's change has reached in this frame. A fine map would be wasted on them.
+    disturbed: HashSet<Slot>,
+    foreground: Foreground,
+    workers: Workers,
 }
 
 impl Plan {
-    pub fn is_done(&self) -> bool {
-        self.inputs.is_some()
-            && self.chunks.is_empty()
-            && self.lamps.is_empty()
-            && self.tracing.is_empty()
+    pub fn is_done(&self, tiles: &Atlas) -> bool {
+        let is_fine = |&(slot, size): &_| tiles.traced_size(slot).is_none_or(|it| it == size);
+        !self.has_coarse_work()
+            && self.workers.is_idle()
+            && self.foreground.lamps.iter().all(is_fine)
     }
 
-    /// Drops the tiles of displaced lamps, and outdates those that reach a change in the blockers.
-    pub fn invalidate(&mut self, changes: &[Aabb3d], index: &LampIndex, tiles: &mut Atlas) {
-        for (slot, has_shifted) in index.displaced() {
-            // If the walls have come along, the old tile is right. But it may have been a teleport.
-            if has_shifted { tiles.note_traced(slot, 0) } else { tiles.remove(slot) }
+    fn has_coarse_work(&self) -> bool {
+        !(self.sweep.is_done() && self.swept.is_empty() && self.stale.is_empty())
+    }
+
+    /// Forgets displaced lamps, and outdates the tiles that reach a change in the blockers.
+    pub fn invalidate(&mut self, scene: &Scene, tiles: &mut Atlas) {
+        if scene.index.displaced().next().is_some() && !self.is_done(tiles) {
+            let displaced: HashSet<_> = scene.index.displaced().map(|it| it.0).collect();
+            self.swept.retain(|(slot, _)| !displaced.contains(slot));
+            self.stale.retain(|(slot, _)| !displaced.contains(slot));
+            self.torn.retain(|slot, _| !displaced.contains(slot));
+            self.foreground.lamps.retain(|(slot, _)| !displaced.contains(slot));
+            self.workers.cancel(|slot| displaced.contains(&slot));
         }
-        if !self.lamps.is_empty() || !self.tracing.is_empty() {
-            let displaced: HashSet<_> = index.displaced().map(|it| it.0).collect();
-            if !displaced.is_empty() {
-                self.lamps.retain(|(slot, _)| !displaced.contains(slot));
-                self.tracing.retain(|tracing| !displaced.contains(&tracing.slot));
+        self.disturbed.clear();
+        let changes = few(scene.blockers.changes());
+        for slot in reached(&changes, &scene.index) {
+            let is_near = self.foreground.has(slot);
+            if is_near && !self.disturbed.insert(slot) {
+                continue;
             }
-        }
-        let Some(all) = changes.iter().copied().reduce(|all, change| all.merge(&change)) else {
-            return;
-        };
-        // Among very many changes, it is quicker to trace a few lamps needlessly than to sort it out.
-        let changes = if changes.len() > 64 { &[all] } else { changes };
-        let touches = |bounds: Aabb3d| changes.iter().any(|change| change.intersects(&bounds));
-        for (key, chunk) in index.fixed().chunks() {
-            // A lamp reaches at most one chunk's width beyond its own.
-            let (low, high) = (key.corner() - key.width(), key.corner() + 2.0 * key.width());
-            if touches(Aabb3d {
-                min: vec3a(low.x, f32::MIN, low.y),
-                max: vec3a(high.x, f32::MAX, high.y),
-            }) {
-                self.reached.remove(key);
-                for &slot in chunk.slots() {
-                    if touches(index.fixed_lamp(slot).bounds()) {
-                        tiles.note_traced(slot, 0);
+            // One that has no size is waiting already.
+            let Some(traced @ 1..) = tiles.traced_size(slot) else { continue };
+            let (lamp, size) = (scene.index.fixed_lamp(slot), tiles.tile(slot).size());
+            let regions = changes
+                .iter()
+                .filter(|it| is_near && size > COARSE && it.intersects(&lamp.bounds()));
+            let regions = regions.map(|&it| Chart::new(&lamp, size).covering(lamp.position(), it));
+            let region = regions.chain(self.torn.remove(&slot)).reduce(|all, it| {
+                match (all.is_empty(), it.is_empty()) {
+                    (false, false) => all.union(it),
+                    (is_first_empty, _) => {
+                        if is_first_empty {
+                            it
+                        } else {
+                            all
+                        }
                     }
                 }
+            });
+            match region.filter(|it| it.size().element_product() as u32 * MENDABLE < size * size) {
+                Some(region) => self.torn.extend((!region.is_empty()).then_some((slot, region))),
+                None => tiles.spoil(slot),
             }
+            self.stale.push_back((slot, traced.min(COARSE)));
         }
-        self.inputs = None;
     }
 
-    /// Traces fixed lamps, nearest first, until the deadline.
-    pub fn trace_fixed(
-        &mut self,
-        index: &LampIndex,
-        blockers: &Blockers,
-        tiles: &mut Atlas,
-        viewers: &Viewers,
-        deadline: Instant,
-    ) {
-        let eyes: Vec<_> = viewers.iter().map(|viewer| viewer.eye).collect();
-        let holds = self.inputs.as_ref().is_some_and(|(old, revision)| {
-            let stayed = old.iter().zip(&eyes).all(|(old, new)| old.distance(*new) < STRIDE);
-            *revision == index.fixed().revision() && old.len() == eyes.len() && stayed
-        });
-        if !holds {
-            self.replan(eyes, index, tiles.table.capacity - tiles.place.len);
+    /// Traces until the deadline.
+    pub fn trace(&mut self, scene: &Scene, tiles: &mut Atlas, deadline: Instant) {
+        let eyes: Vec<_> = scene.viewers.iter().map(|viewer| viewer.eye).collect();
+        let [coarse, fine] = SHARES.map(|share| share * tiles.room());
+        self.sweep.follow(&eyes, &scene.index, coarse);
+        for slot in self.foreground.follow(&eyes, &scene.index, fine) {
+            self.outdate(slot, tiles);
         }
-        while !self.is_done() {
-            self.fill_batch(index, blockers, tiles);
-            trace(&mut self.tracing, Some(deadline));
-            for done in self.tracing.extract_if(.., |tracing| tracing.is_done()) {
-                if !tiles.insert(&done) && done.size > SMALLEST {
-                    self.lamps.push((done.slot, done.size / 2));
-                }
-            }
-            if Instant::now() >= deadline {
+        loop {
+            let has_begun = self.fill_batch(scene, tiles, deadline);
+            self.workers.run(deadline).iter().for_each(|done| self.store(done, tiles));
+            let has_work = has_begun || self.has_coarse_work() || !self.workers.is_batch_empty();
+            if !has_work || Instant::now() >= deadline {
                 break;
             }
         }
+        self.workers.hand_over();
     }
 
-    /// Traces the moving lamps that matter most, in full.
-    pub fn trace_moving(
-        &mut self,
-        index: &LampIndex,
-        blockers: &Blockers,
-        tiles: &mut Atlas,
-        scene: (&Gains, &Viewers),
-        count: usize,
-    ) {
-        let wanted = Wanted { count, only_moving: true, audiences: u32::MAX };
-        let chosen = index.most_important(wanted, scene, |slot| self.moving.contains(&slot));
-        // A lamp that has come to rest keeps its tile until it is traced as a fixed one.
-        self.moving
-            .drain()
-            .filter(|&slot| !index.is_fixed(slot))
-            .for_each(|slot| tiles.remove(slot));
-        let tracings = chosen.iter().enumerate().filter_map(|(rank, &slot)| {
-            let (lamp, size) = (index.lamp(slot)?, if rank < FINE_MOVING { 32 } else { 16 });
-            Some(Tracing::new(slot, lamp, around(&lamp, blockers)?, size))
-        });
-        let mut tracings: Vec<_> = tracings.collect();
-        trace(&mut tracings, None);
-        for tracing in &tracings {
-            tiles.insert(tracing);
+    fn outdate(&mut self, slot: Slot, tiles: &mut Atlas) {
+        self.torn.remove(&slot);
+        if tiles.traced_size(slot) > Some(COARSE) {
+            tiles.note_traced(slot, 0);
+            self.stale.push_back((slot, COARSE));
         }
-        self.moving.extend(chosen);
     }
 
-    /// Shares out `room` words: to every lamp the same least size, and the rest to the nearest.
-    fn replan(&mut self, eyes: Vec<Vec3A>, index: &LampIndex, room: u32) {
-        let chunks = index.fixed().chunks().iter().map(|(&key, chunk)| {
-            let y = index.fixed_lamp(chunk.slots()[0]).position().y;
-            let distances = eyes.iter().map(|&eye| {
-                key.distance(eye).hypot(((eye.y - y).abs() - 2.0 * key.width()).max(0.0))
-            });
-            (FloatOrd(distances.fold(f32::MAX, f32::min) / key.width()), key, chunk)
-        });
-        let mut chunks: Vec<_> = chunks.collect();
-        chunks.sort_unstable_by_key(|&(distance, key, _)| (distance, key));
-
-        // A tenth is left for moving lamps and for gaps between tiles.
-        let (room, lamps) = (room as f32 * 0.9, index.fixed().len() as f32);
-        let listed: usize = chunks.iter().map(|(.., chunk)| chunk.slots().len()).sum();
-        let sizes = [16, SMALLEST].into_iter();
-        let least =
-            sizes.clone().find(|size| lamps * (size * size) as f32 <= 0.8 * room).unwrap_or(0);
-        let mut spare = room - lamps * (least * least) as f32;
-
-        self.reached.retain(|key, _| index.fixed().chunks().contains_key(key));
-        self.chunks.clear();
-        let mut shrinking = Vec::new();
-        for (FloatOrd(distance), key, chunk) in chunks {
-            let at_home = chunk.slots().len() as f32 * lamps / listed as f32;
-            let cost = |size: u32| at_home * (size * size - least * least) as f32;
-            let detail = DETAIL.iter().filter(|detail| distance < detail.1).map(|detail| detail.0);
-            // No chunk takes more than an eighth of what is left, so that detail falls gradually.
-            let size = detail
-                .chain(sizes.clone())
-                .find(|&size| size >= least && cost(size) <= spare / 8.0);
-            let goal = Goal { revision: chunk.revision(), size: size.unwrap_or(least) };
-            spare -= cost(goal.size);
-            match self.reached.get(&key) {
-                Some(reached) if *reached == goal => {}
-                Some(reached) if reached.size > goal.size => shrinking.push((key, goal)),
-                _ => self.chunks.push((key, goal)),
+    fn store(&mut self, done: &Tracing, tiles: &mut Atlas) {
+        let (slot, size) = (done.slot, done.chart.size);
+        if !done.is_whole() {
+            if !tiles.mend(done) {
+                self.outdate(slot, tiles);
             }
+        } else if self.torn.contains_key(&slot) {
+            // It is of the blockers as they were, and the tile that is to be mended is no older.
+        } else if !tiles.insert(done) && size > SMALLEST {
+            self.foreground.lamps.retain(|it| it.0 != slot);
+            self.swept.push((slot, COARSE.min(size / 2)));
         }
-        // Shrinking is quick, and makes the room that the others need.
-        self.chunks.reverse();
-        self.chunks.append(&mut shrinking);
-        self.inputs = Some((eyes, index.fixed().revision()));
     }
 
-    fn fill_batch(&mut self, index: &LampIndex, blockers: &Blockers, tiles: &mut Atlas) {
-        let threads = ComputeTaskPool::get_or_init(TaskPool::default).thread_num();
-        let mut rays: u32 = self.tracing.iter().map(|tracing| tracing.size * tracing.size).sum();
-        for _ in 0..256 {
-            if rays >= BATCH_RAYS && self.tracing.len() >= threads {
-                return;
-            }
-            if let Some((slot, size)) = self.lamps.pop() {
-                self.tracing.retain(|tracing| tracing.slot != slot);
-                let lamp = index.fixed_lamp(slot);
-                match around(&lamp, blockers).filter(|_| size > 0) {
-                    Some(near) => self.tracing.push(Tracing::new(slot, lamp, near, size)),
-                    None => tiles.remove(slot),
+    /// Returns whether it has found anything to do.
+    fn fill_batch(&mut self, scene: &Scene, tiles: &mut Atlas, deadline: Instant) -> bool {
+        let mut has_begun = false;
+        // Each turn takes little time, but there may be no end of lamps with nothing around them.
+        for turn in (0..256).take_while(|&turn| turn < 3 || Instant::now() < deadline) {
+            let next = match self.next_fine(scene, tiles) {
+                Some(fine) => Some(fine),
+                None if !self.workers.has_room_for_coarse() || !self.has_coarse_work() => break,
+                None if turn % 2 == 0 => self.next_stale(tiles),
+                None => self.next_swept(&scene.index, tiles),
+            };
+            let Some((slot, mut size)) = next else { continue };
+            has_begun = true;
+            self.workers.cancel(|it| it == slot);
+            let lamp = scene.index.fixed_lamp(slot);
+            match self.torn.remove(&slot) {
+                Some(region) => {
+                    size = tiles.tile(slot).size();
+                    self.workers.add(Tracing::of_region(slot, lamp, scene, size, region));
                 }
-                tiles.note_traced(slot, size);
-                rays += size * size;
-            } else if let Some((key, goal)) = self.chunks.pop() {
-                self.reached.insert(key, goal);
-                let due = index.residents(index.fixed(), key).into_iter();
-                let due =
-                    due.filter(|&slot| goal.size == 0 || tiles.traced_size(slot) != goal.size);
-                self.lamps.extend(due.map(|slot| (slot, goal.size)));
+                None if size == 0 => tiles.remove(slot, Tile::default()),
+                None if scene.blockers.awaits(lamp.bounds()) => {}
+                None => self.workers.add(Tracing::new(slot, lamp, scene, size)),
+            }
+            tiles.note_traced(slot, size);
+        }
+        has_begun
+    }
+
+    /// A lamp gets a coarse map first. Those in view go before the rest.
+    fn next_fine(&self, scene: &Scene, tiles: &Atlas) -> Option<(Slot, u32)> {
+        let lamps = self.workers.has_room_for_fine().then_some(&self.foreground.lamps)?;
+        let due = lamps.iter().copied().filter(|&(slot, size)| {
+            tiles.traced_size(slot).is_some_and(|traced| traced != 0 && traced != size)
+                && !self.disturbed.contains(&slot)
+                && !self.torn.contains_key(&slot)
+                && !self.workers.is_tracing_coarse(slot)
+        });
+        due.min_by_key(|&(slot, _)| !scene.is_seen(&scene.index.fixed_lamp(slot)))
+    }
+
+    fn next_stale(&mut self, tiles: &Atlas) -> Option<(Slot, u32)> {
+        let (slot, size) = self.stale.pop_front()?;
+        let has_been_done = tiles.traced_size(slot)? != 0 && !self.torn.contains_key(&slot);
+        // To begin again at each change would be never to finish.
+        if !has_been_done && self.workers.is_tracing_coarse(slot) {
+            self.stale.push_back((slot, size));
+            return None;
+        }
+        (!has_been_done).then_some((slot, size))
+    }
+
+    fn next_swept(&mut self, index: &LampIndex, tiles: &Atlas) -> Option<(Slot, u32)> {
+        if self.swept.is_empty() {
+            let (slots, size) = self.sweep.next(index)?;
+            for slot in slots {
+                let (traced, is_near) = (tiles.traced_size(slot), self.foreground.has(slot));
+                let size = if is_near { size.max(SMALLEST) } else { size };
+                let is_due = traced == Some(0) || (!is_near && traced != Some(size));
+                self.swept.extend(is_due.then_some((slot, size)));
             }
         }
+        self.swept.pop()
     }
 }
 
-fn around(lamp: &Record, blockers: &Blockers) -> Option<Surroundings> {
-    blockers.around(lamp.position(), lamp.range(), lamp.bounds())
+/// Among very many changes, it is quicker to trace a few lamps needlessly than to sort it out.
+pub(super) fn few(changes: &[Aabb3d]) -> Vec<Aabb3d> {
+    let merged = |run: &[Aabb3d]| run.iter().fold(run[0], |all, change| all.merge(change));
+    changes.chunks(changes.len().div_ceil(64).max(1)).map(merged).collect()
 }
 
-fn trace(tracings: &mut [Tracing], deadline: Option<Instant>) {
-    let pool = ComputeTaskPool::get_or_init(TaskPool::default);
-    let share = tracings.len().div_ceil(4 * pool.thread_num()).max(1);
-    pool.scope(|scope| {
-        for (index, batch) in tracings.chunks_mut(share).enumerate() {
-            scope.spawn(async move {
-                // The first always makes some headway, however short the budget.
-                let in_time = || index == 0 || deadline.is_none_or(|end| Instant::now() < end);
-                batch
-                    .iter_mut()
-                    .take_while(|_| in_time())
-                    .for_each(|tracing| tracing.run(deadline));
-            });
-        }
+/// The fixed lamps that reach any of the changes. A lamp may come more than once.
+fn reached(changes: &[Aabb3d], index: &LampIndex) -> Vec<Slot> {
+    if changes.is_empty() {
+        return Vec::new();
+    }
+    let touches = |bounds: Aabb3d| changes.iter().any(|change| change.intersects(&bounds));
+    // A chunk lists every lamp that reaches into it.
+    let chunks = index.fixed().chunks().iter().filter(|(key, _)| {
+        let (low, high) = (key.corner(), key.corner() + key.width());
+        touches(Aabb3d { min: vec3a(low.x, f32::MIN, low.y), max: vec3a(high.x, f32::MAX, high.y) })
     });
+    let slots = chunks.flat_map(|(_, chunk)| chunk.slots()).copied();
+    slots.filter(|&slot| touches(index.fixed_lamp(slot).bounds())).collect()
 }

@@ -13,7 +13,7 @@ use wgpu_types::{Backend, DeviceType};
 pub(super) const FIRST_BINDING: u32 = 996;
 /// Of the records, the words and the shadows.
 pub(super) const FORMATS: [TextureFormat; 3] =
-    [TextureFormat::Rgba32Uint, TextureFormat::R32Uint, TextureFormat::R32Uint];
+    [TextureFormat::Rgba32Uint, TextureFormat::R32Uint, TextureFormat::Rgba32Uint];
 
 #[derive(Clone, Copy)]
 pub(crate) struct Binding {

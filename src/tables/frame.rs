@@ -24,6 +24,7 @@ layout! {
         gains: u32 = Uint(32),
         tiles: u32 = Uint(32),
         tile_count: u32 = Uint(32),
+        live: u32 = Uint(32),
         /// A bit for each audience: whose lamps light this view, whose have halos in it, and whose are baked.
         lit: u32 = Uint(32),
         haloed: u32 = Uint(32),
@@ -62,6 +63,7 @@ pub(super) fn frames(
         gains,
         tiles,
         tile_count,
+        live: shadows.live(),
         lit: audiences.seen_on(&viewer.layers, viewer.sees_world),
         // A camera that draws over another must not draw the world's halos again.
         haloed: audiences.seen_on(&viewer.layers, false),

@@ -6,20 +6,25 @@ use super::{
     binding::{Binding, FIRST_BINDING},
     frame::Frame,
 };
-use crate::{assets, engine, index, shadow, switch};
+use crate::{assets, engine, index, packing, shadow, switch};
 
 /// The tables' textures are `2^width_bits` texels wide.
 pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
     let constants = [
         ("WIDTH_BITS", width_bits),
-        ("STAND_IN_TAG", engine::STAND_IN_TAG.to_bits()),
+        ("STAND_IN_TAG", engine::STAND_IN_TAG),
+        ("STAND_IN_MASK", engine::STAND_IN_MASK),
         ("VARIATIONS", switch::VARIATIONS),
         ("FRAME_TEXELS", index::FRAME_TEXELS),
         ("RECORD_TEXELS", index::RECORD_TEXELS),
         ("LEVEL_SHIFT", index::LEVEL_SHIFT),
         ("COORDINATE_BITS", index::COORDINATE_BITS),
         ("HASH_FACTOR", index::HASH_FACTOR),
-        ("LAST_BIT", index::LAST_BIT),
+        ("LAST_BIT", packing::LAST_BIT),
+        ("OUTLINE_REACH", shadow::OUTLINE_REACH.to_bits()),
+        ("PENDING", shadow::PENDING),
+        ("LIVE", shadow::LIVE),
+        ("CASTER_CELLS", shadow::CASTER_CELLS),
         ("GRAIN", shadow::GRAIN),
         ("ZOOM_STEPS", shadow::ZOOM_STEPS),
     ];
@@ -32,6 +37,10 @@ pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
         index::Carrier::wgsl(),
         index::HaloList::wgsl(),
         shadow::Tile::wgsl(),
+        shadow::Live::wgsl(),
+        shadow::Caster::wgsl(),
+        shadow::Plane::wgsl(),
+        shadow::Link::wgsl(),
     ];
     let constants = constants.map(|(name, value)| format!("const {name}: u32 = {value}u;\n"));
     let mut module = assets::module("layouts", constants.concat() + &layouts.concat());

@@ -42,8 +42,7 @@ struct TablesPlugin;
 impl Plugin for TablesPlugin {
     fn build(&self, app: &mut App) {
         shadow::require(app);
-        add_shaders!(app, "tables" as SHADER);
-        add_shaders!(app, "index", "lamps", "shadow", "surface");
+        add_shaders!(app, "tables" as SHADER, "casters", "index", "lamps", "shadow", "surface");
         app.add_systems(Last, upload::resize.in_set(Resize))
             .sub_app_mut(RenderApp)
             .add_systems(RenderStartup, |mut commands: Commands| {

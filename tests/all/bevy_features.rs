@@ -163,6 +163,8 @@ pub fn compare(name: &str, [ours, bevys]: &mut [Set; 2], is_baked: bool) -> RgbI
             }
         };
     }
+    // Bevy's lights have no shadows here.
+    ours.insert_resource(LampShadows { enabled: false, ..default() });
     ours.insert_resource(StandIns { budget: 0 });
     let lit = bevys.picture();
     assert!(psnr(&lit, &unlit) < 25.0, "{name}: the lights show");

@@ -16,7 +16,14 @@ fn a_prefab_holds_any_of_our_components_and_each_copy_lights() {
     let up = Transform::from_xyz(0.0, 5.0, 0.0);
     prefab.spawn((Lamp::new(9000.0, 8.0), BakedLamp, up));
     prefab.spawn((LampSet::default().with(Lamp::tail_light(), Switch::OFF, [up]), Switch::OFF));
-    prefab.spawn((LampPost::default(), Switch::OFF, NotExtended, LightsAsLamps, SeesLamps));
+    prefab.spawn((
+        LampPost::default(),
+        Switch::OFF,
+        NotExtended,
+        LightsAsLamps,
+        SeesLamps,
+        Transform::from_xyz(0.0, 0.0, -3.0),
+    ));
     prefab.spawn((Car::default(), Switch::OFF, LampBlocker, Transform::from_xyz(0.0, 0.0, 9.0)));
     prefab.spawn((Lens::default(), Viewpoint::default(), Sun::default(), Visibility::Hidden));
 
@@ -281,10 +288,8 @@ fn a_problem_names_the_entity_that_has_it() {
 #[test]
 fn a_lantern_that_teleports_with_the_camera_leaves_its_old_shadows_behind() {
     let mut studio = Studio::dark();
-    studio.world_mut().resource_mut::<LampShadows>().shadow_maps = 0;
     studio.floor(Way::Standard);
-    let wall = studio.block(Way::Standard, vec3(3.0, 4.0, 0.0), vec3(0.4, 8.0, 30.0));
-    studio.entity(wall).insert(LampBlocker);
+    studio.block(Way::Standard, vec3(3.0, 4.0, 0.0), vec3(0.4, 8.0, 30.0));
     let player = studio.spawn((Transform::default(), Visibility::default()));
     for part in [studio.lamp(Lamp::street(), Vec3::Y * 4.0), studio.camera] {
         studio.entity(part).insert(ChildOf(player));

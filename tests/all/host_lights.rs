@@ -65,7 +65,9 @@ fn over_budget_the_lamps_in_view_are_lit_and_none_pops() {
         let shares = lights
             .filter_map(|light| light.get::<PointLight>().zip(light.get::<Transform>()))
             .map(|(light, at)| (at.translation.x as i32, light.intensity / (4000.0 * NIGHT_GAIN)));
-        let now: std::collections::HashMap<_, _> = shares.collect();
+        // A lamp has two while its shadow map fades in or out.
+        let mut now = std::collections::HashMap::new();
+        shares.for_each(|(lamp, share)| *now.entry(lamp).or_insert(0.0) += share);
         assert!((1..=6).contains(&now.len()));
         for lamp in now.keys().chain(before.keys()).filter(|_| frame > 0) {
             let [now, before] =
@@ -165,11 +167,10 @@ fn no_schedule_of_the_game_finds_a_stand_in_the_sky_or_a_halo() {
         });
         app.add_systems(PostUpdate, look.after(LamplighterSystems::Index)).add_systems(Last, look);
     });
-    let floor = studio.floor(Way::NotExtended);
-    studio.entity(floor).insert(LampBlocker);
+    studio.floor(Way::NotExtended);
     studio.spawn(PointLight { intensity: 1.0, ..default() });
     (0..3).for_each(|x| _ = studio.lamp(Lamp::street(), vec3(x as f32, 6.0, 0.0)));
     assert!(on_ground(&studio.picture(), 5.0, 0.0).x > 0.3);
-    assert_eq!(studio.stand_ins(), 3 + 2);
+    assert_eq!(studio.stand_ins(), 3);
     assert_eq!(studio.world().resource::<Found>().0, [[1, 1]].into());
 }

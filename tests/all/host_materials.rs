@@ -196,8 +196,11 @@ fn play_edits(mut studio: Studio, is_ours: bool) -> (Vec<RgbImage>, Vec<String>)
 #[test]
 fn swaps_edits_events_and_unloading_are_as_without_us_frame_by_frame() {
     // Stand-ins would make up for a material that had lost its lamps.
-    let no_stand_ins = |app: &mut App| _ = app.insert_resource(StandIns { budget: 0 });
-    let (ours, our_log) = play_edits(Studio::new(Studio::only_lamps(), no_stand_ins), true);
+    let as_stock = |app: &mut App| {
+        app.insert_resource(StandIns { budget: 0 });
+        app.insert_resource(LampShadows { enabled: false, ..default() });
+    };
+    let (ours, our_log) = play_edits(Studio::new(Studio::only_lamps(), as_stock), true);
     let (bevys, bevys_log) = play_edits(Studio::stock(|_| {}), false);
     assert_eq!(our_log, bevys_log);
     assert!(our_log[2].contains("] 3 {") && our_log[13].contains("] 2 {"), "{our_log:#?}");

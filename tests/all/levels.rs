@@ -2,12 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use bevy::{
-    camera::RenderTarget, ecs::system::RunSystemOnce, prelude::*,
-    render::render_resource::TextureFormat,
-};
+use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use bevy_lamplighter::prelude::*;
 use fastrand::Rng;
+use obvhs::{
+    BvhBuildParams,
+    bvh2::{Bvh2, builder::build_bvh2_from_tris},
+    ray::RayHit,
+    triangle::Triangle,
+};
 
 use crate::support::*;
 
@@ -18,23 +21,25 @@ const LEVELS: [(&str, Vec3, Vec3, f32); 3] = [
     ("zdm2", vec3(11.8, -0.35, 7.5), vec3(11.1, 0.0, 17.5), 10.0),
 ];
 
+fn load(studio: &mut Studio, name: &str) -> Entity {
+    let folder =
+        PathBuf::from(std::env::var_os("LAMPLIGHTER_LEVELS").expect("LAMPLIGHTER_LEVELS is set"));
+    let file = GltfAssetLabel::Scene(0).from_asset(folder.join(format!("{name}.glb")));
+    let scene = studio.world().load_asset(file);
+    let level = studio.spawn(WorldAssetRoot(scene));
+    studio.settle(|world| Ok(world.get::<Children>(level).is_some())).unwrap();
+    level
+}
+
 /// Leaves its pictures in `target/tmp`, to be looked at.
 #[test]
 #[ignore = "needs LAMPLIGHTER_LEVELS, a folder of glTF files made by others"]
 fn levels_with_500_lamps_look_as_they_do_with_500_lights() {
-    let folder =
-        PathBuf::from(std::env::var_os("LAMPLIGHTER_LEVELS").expect("LAMPLIGHTER_LEVELS is set"));
     for (name, eye, at, range) in LEVELS {
         let (mut studio, mut rng) = (Studio::outdoors(), Rng::with_seed(4));
-        let image = Image::new_target_texture(640, 360, TextureFormat::Rgba8UnormSrgb, None);
-        studio.target = RenderTarget::from(studio.world_mut().add_asset(image));
-        let target = studio.target.clone();
-        studio.camera().insert(target);
+        studio.resize(uvec2(640, 360));
         studio.look(eye, at);
-        let file = GltfAssetLabel::Scene(0).from_asset(folder.join(format!("{name}.glb")));
-        let scene = studio.world().load_asset(file);
-        let level = studio.spawn(WorldAssetRoot(scene));
-        studio.settle(|world| Ok(world.get::<Children>(level).is_some())).unwrap();
+        let level = load(&mut studio, name);
         for index in 0..500 {
             // The first hangs in view, and the rest are scattered.
             let aside =
@@ -44,18 +49,20 @@ fn levels_with_500_lamps_look_as_they_do_with_500_lights() {
             studio.lamp(lamp, eye.lerp(at, 0.6) + aside + Vec3::Y * 0.1 * range);
         }
 
-        let [day, _, night] =
-            [("day", 11.0), ("dusk", 18.95), ("night", 23.0)].map(|(when, hour)| {
-                studio.set_hour(hour);
-                let picture = studio.picture();
-                picture
-                    .save(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{when}.png")))
-                    .unwrap();
-                picture
-            });
+        let [day, ..] = [("day", 11.0), ("dusk", 18.95), ("night", 23.0)].map(|(when, hour)| {
+            studio.set_hour(hour);
+            let picture = studio.picture();
+            picture
+                .save(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{when}.png")))
+                .unwrap();
+            picture
+        });
         assert_eq!(studio.stand_ins(), 0);
         assert_eq!(studio.world_mut().run_system_once(|lamps: Lamps| lamps.count()).unwrap(), 500);
 
+        // The stand-ins have no shadows to compare with.
+        studio.insert_resource(LampShadows { enabled: false, ..default() });
+        let night = studio.picture();
         studio.entity(level).insert(NotExtended);
         studio.insert_resource(StandIns { budget: 500 });
         assert_alike(&night, &studio.picture(), 38.0, name);
@@ -64,4 +71,125 @@ fn levels_with_500_lamps_look_as_they_do_with_500_lights() {
         studio.set_hour(11.0);
         assert_alike(&day, &studio.picture(), 45.0, name);
     }
+}
+
+/// Triangles to cast exact rays against, by the library's own builder and test.
+struct Exact(Bvh2, Vec<Triangle>);
+
+impl Exact {
+    fn of(world: &mut World) -> Self {
+        let (mut meshes, mut all) = (world.query::<(&Mesh3d, &GlobalTransform)>(), Vec::new());
+        for (mesh, place) in meshes.iter(world) {
+            let triangles =
+                world.resource::<Assets<Mesh>>().get(mesh).unwrap().triangles().unwrap();
+            let corners = triangles.map(|it| it.vertices.map(|at| (*place * at).to_array().into()));
+            all.extend(corners.map(|[v0, v1, v2]| Triangle { v0, v1, v2 }));
+        }
+        Self(build_bvh2_from_tris(&all, BvhBuildParams::fast_build(), &mut default()), all)
+    }
+
+    /// The first point on the way, and its normal.
+    fn cast(&self, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
+        let ((way, length), mut hit) = ((to - from).normalize_and_length(), RayHit::none());
+        let ray = obvhs::ray::Ray::new(from.to_array().into(), way.to_array().into(), 0.0, length);
+        let triangle = |leaf: usize| &self.1[self.0.primitive_indices[leaf] as usize];
+        self.0.ray_traverse(ray, &mut hit, |ray, leaf| triangle(leaf).intersect(ray)).then(|| {
+            let normal =
+                Vec3::from(triangle(hit.primitive_id as usize).compute_normal().to_array());
+            (from + way * hit.t, normal * -normal.dot(way).signum())
+        })
+    }
+
+    /// The share of a lamp's disc that a point sees.
+    fn visibility(&self, point: Vec3, lamp: Vec3, radius: f32) -> f32 {
+        let (across, up) = (lamp - point).normalize().any_orthonormal_pair();
+        let on_disc = |index: u8| {
+            let at =
+                Vec2::from_angle(2.4 * f32::from(index)) * ((f32::from(index) + 0.5) / 15.0).sqrt();
+            lamp + (across * at.x + up * at.y) * radius
+        };
+        (0..15).filter(|&index| self.cast(point, on_disc(index)).is_none()).count() as f32 / 15.0
+    }
+}
+
+#[test]
+#[ignore = "needs LAMPLIGHTER_LEVELS, a folder of glTF files made by others"]
+fn shadows_in_levels_agree_with_exact_rays_to_the_lamps_disc() {
+    let figures = LEVELS.map(|(name, eye, at, range)| {
+        let (mut studio, mut rng) = (Studio::dark(), Rng::with_seed(5));
+        load(&mut studio, name);
+        let white = StandardMaterial { perceptual_roughness: 1.0, ..default() };
+        let world = studio.world_mut();
+        world
+            .resource_mut::<Assets<StandardMaterial>>()
+            .iter_mut()
+            .for_each(|it| *it.1 = white.clone());
+        // Each pixel is compared with one ray.
+        studio.camera().insert(Msaa::Off);
+        studio.picture();
+        let exact = Exact::of(studio.world_mut());
+
+        // One lamp in each channel, in the open near the eye, so that a pixel tells of each by itself.
+        let lamps = Vec3::AXES.map(|color| {
+            let mut place =
+                || eye + vec3(rng.f32() - 0.5, 0.15 * rng.f32(), rng.f32() - 0.5) * range;
+            let is_open = |&it: &Vec3| {
+                let mut around =
+                    Vec3::AXES.into_iter().flat_map(|axis| [it + axis / 2.0, it - axis / 2.0]);
+                exact.cast(eye, it).is_none() && around.all(|end| exact.cast(it, end).is_none())
+            };
+            let place = std::iter::repeat_with(&mut place).find(is_open).unwrap();
+            studio.lamp(
+                Lamp::new(30.0 * range * range, range).with_color(LinearRgba::from_vec3(color)),
+                place,
+            );
+            place
+        });
+        let (mut points, mut agreed) = (0.0, 0.0);
+        // The light without shadows and with, 10 cm into a shadow: along the surface, and off it too.
+        let mut blocked = [Vec2::ZERO; 2];
+        for quarter in 0..4 {
+            studio.look(
+                eye,
+                eye + Quat::from_rotation_y(quarter as f32 * 1.57) * (at - eye).with_y(-2.0),
+            );
+            let [shadowed, plain] = [true, false].map(|enabled| {
+                studio.world_mut().resource_mut::<LampShadows>().enabled = enabled;
+                studio.picture()
+            });
+            let (camera, goal) = (studio.camera(), points + 2500.0);
+            while points < goal {
+                let (x, y, lamp) = (rng.u32(..SIDE), rng.u32(..SIDE), rng.usize(..3));
+                let pixel = uvec2(x, y).as_vec2() + 0.5;
+                let ray = camera
+                    .get::<Camera>()
+                    .unwrap()
+                    .viewport_to_world(camera.get().unwrap(), pixel)
+                    .unwrap();
+                let [with, without] =
+                    [&shadowed, &plain].map(|it| linear(it.get_pixel(x, y))[lamp]);
+                let found = exact
+                    .cast(eye, ray.get_point(20.0))
+                    .filter(|_| (0.004..1.0).contains(&without));
+                let Some((point, normal)) = found else { continue };
+                let seen = |aside: Vec3| {
+                    exact.visibility(
+                        point + aside + normal * 2e-3,
+                        lamps[lamp],
+                        Lamp::default().radius,
+                    )
+                };
+                points += 1.0;
+                agreed += f32::from((seen(Vec3::ZERO) < 0.5) == (with < 0.5 * without));
+                let (u, v) = normal.any_orthonormal_pair();
+                if [Vec3::ZERO, u, -u, v, -v].iter().all(|way| seen(way * 0.1) == 0.0) {
+                    blocked[0] += vec2(without, with);
+                    blocked[1] += vec2(without, with) * f32::from(seen(normal * 0.1) == 0.0);
+                }
+            }
+        }
+        (name, 100.0 * agreed / points, blocked.map(|it| 100.0 * it.y / it.x))
+    });
+    println!("percent that agree, and of blocked light that leaks: {figures:.3?}");
+    assert!(figures.iter().all(|it| it.1 >= 99.5 && it.2[1] < 0.1));
 }

@@ -10,6 +10,8 @@ mod bad_values;
 #[cfg(feature = "test_extras")]
 mod bevy_extras;
 mod bevy_features;
+mod blockers;
+mod bodies;
 mod command_line;
 mod components;
 mod engine;

@@ -19,6 +19,8 @@ fn under_its_limits() {
         "bevy_features::textures",
         "bevy_features::forward_decals",
         "bevy_features::screen_space_reflections",
+        "bodies::a_skinned_arm",
+        "shadows::a_railing",
         "host_materials::all_three_ways_agree",
         "host_materials::swaps_edits",
         "lamp_light::no_lamp_is_lost",
@@ -27,7 +29,7 @@ fn under_its_limits() {
     ];
     let mut again = std::process::Command::new(std::env::current_exe().unwrap());
     again.arg("--include-ignored").args(tests).env("WGPU_SETTINGS_PRIO", "webgl2");
-    assert!(succeed(&mut again).contains("11 passed"));
+    assert!(succeed(&mut again).contains("13 passed"));
 }
 
 mod limited {

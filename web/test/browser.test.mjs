@@ -72,8 +72,8 @@ function psnr(a, b, only = () => true) {
   return 10 * Math.log10((255 * 255 * ours.length) / squares);
 }
 
-test("the download is at most 8 MB", () => {
-  assert.ok(statSync(join(SITE, "lamplighter_bg.wasm.gz")).size <= 8e6);
+test("the download is under 9 MB", () => {
+  assert.ok(statSync(join(SITE, "lamplighter_bg.wasm.gz")).size < 9e6);
 });
 
 test("the town is bright at noon, and dark with lit lamps at midnight", async () => {

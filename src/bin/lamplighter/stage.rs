@@ -122,7 +122,6 @@ fn dress_sun(
     viewpoint: Single<&Viewpoint, With<MainCamera>>,
     (scene, shading, quality): (Res<Scene>, Res<Shading>, Res<Quality>),
     mut shadow_map: ResMut<DirectionalLightShadowMap>,
-    mut lamp_shadows: ResMut<LampShadows>,
 ) {
     let (entity, mut light) = sun.into_inner();
     let distance = viewpoint.eye.distance(viewpoint.at);
@@ -139,10 +138,7 @@ fn dress_sun(
         ..default()
     };
     commands.entity(entity).insert(cascades.build());
-    if quality.is_changed() || shading.is_changed() {
+    if quality.is_changed() {
         shadow_map.size = map_size;
-        // Classic shading would not show what these cost.
-        lamp_shadows.shadow_maps =
-            if *shading == Shading::Physical { LampShadows::default().shadow_maps } else { 0 };
     }
 }

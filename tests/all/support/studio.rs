@@ -105,6 +105,13 @@ impl Studio {
             .disable::<HaloPlugin>()
     }
 
+    pub fn resize(&mut self, UVec2 { x, y }: UVec2) {
+        let image = Image::new_target_texture(x, y, TextureFormat::Rgba8UnormSrgb, None);
+        let target = RenderTarget::from(self.world_mut().add_asset(image));
+        self.camera().insert(target.clone());
+        self.target = target;
+    }
+
     pub fn metered(mut self) -> Self {
         self.camera().insert(METERED);
         self

@@ -148,7 +148,7 @@ pub fn run(case: &Case, extent: Extent, folder: Option<&Path>, step: &dyn Fn(&st
 
 fn shadowed(rig: &mut Rig, keep: &dyn Fn(&str, &RgbImage) -> Result<()>) -> Result<ShadowRow> {
     let set = |rig: &mut Rig, frame_budget| {
-        _ = rig.app.insert_resource(LampShadows { frame_budget, shadow_maps: 0, ..default() })
+        _ = rig.app.insert_resource(LampShadows { frame_budget, ..default() })
     };
     set(rig, Duration::from_secs(60));
     let settle_seconds = timed(|| rig.app.settle(render::is_ready))?.as_secs_f64();

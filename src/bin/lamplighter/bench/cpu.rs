@@ -1,7 +1,5 @@
 //! What lamps cost the CPU, and in memory, with nothing to draw.
 
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use bevy_lamplighter::prelude::*;
@@ -11,6 +9,7 @@ use super::{
     layouts::{Layout, lattice},
     rig::{Rig, Way, median_ms, new_app, timed},
     stock,
+    stopwatch::Stopwatch,
     table::{against, ms, table},
     tuning::Tuning,
     view::View,
@@ -109,30 +108,9 @@ fn frame_ms(way: Way, moving: bool, lit: bool) -> Result<f64> {
     Ok(best)
 }
 
-/// The time spent in the sets that follow lamps and index them.
-#[derive(Resource, Default)]
-struct Stopwatch(Option<Instant>, Duration);
-
 fn edits(side: u32) -> Result<Vec<String>> {
-    use LamplighterSystems::{Frusta, Index, Lamps as Follow, Lens, StandIns};
-    let start = |mut watch: ResMut<Stopwatch>| watch.0 = Some(Instant::now());
-    let stop = |mut watch: ResMut<Stopwatch>| {
-        watch.1 = watch.1 + watch.0.map_or(Duration::ZERO, |start| start.elapsed())
-    };
     let mut app = new_app(LamplighterPlugins.build());
-    app.init_resource::<Stopwatch>().insert_resource(LampOverride::On).add_systems(
-        PostUpdate,
-        (
-            start.after(Lens).before(Follow),
-            stop.after(Follow).before(StandIns),
-            start.after(Frusta).before(Index),
-            stop.after(Index),
-        ),
-    );
-    // With one thread, nothing else runs between a start and its stop.
-    app.edit_schedule(PostUpdate, |schedule| {
-        _ = schedule.set_executor(bevy::ecs::schedule::SingleThreadedExecutor::new())
-    });
+    app.add_plugins(Stopwatch::plugin).insert_resource(LampOverride::On);
     let mut app = Headless::new(app);
     let set = app.world_mut().spawn(street_lamps(side)).id();
     app.frame()?;
@@ -142,9 +120,9 @@ fn edits(side: u32) -> Result<Vec<String>> {
         .unwrap_or_default();
 
     let mut cost = |edit: &mut dyn FnMut(&mut World)| {
-        app.insert_resource(Stopwatch::default());
+        Stopwatch::take(&mut app);
         edit(app.world_mut());
-        app.frame().map(|()| app.world().resource::<Stopwatch>().1)
+        app.frame().map(|()| Stopwatch::take(&mut app))
     };
     let place = |step: u32| Transform::from_xyz(37.0 * step as f32 - 900.0, 6.0, 20.0);
     let mut lamps = Vec::new();

@@ -46,12 +46,7 @@ struct Builder<'a> {
 impl Builder<'_> {
     fn block(&mut self, centre: Vec3, size: Vec3) -> EntityWorldMut<'_> {
         let looks = (Mesh3d(self.cube.clone()), MeshMaterial3d(self.grey.clone()));
-        self.world.spawn((
-            InScene,
-            looks,
-            Transform::from_translation(centre).with_scale(size),
-            LampBlocker,
-        ))
+        self.world.spawn((InScene, looks, Transform::from_translation(centre).with_scale(size)))
     }
 
     fn floor(&mut self, centre: Vec3, side: f32) {

@@ -3,6 +3,7 @@
 mod case;
 mod compare;
 mod cpu;
+mod crowd;
 mod game;
 mod layouts;
 mod level;
@@ -11,8 +12,10 @@ mod overhead;
 mod report;
 mod rig;
 mod search;
+mod shadows;
 mod small;
 mod stock;
+mod stopwatch;
 mod table;
 mod tuning;
 mod view;
@@ -84,6 +87,8 @@ enum Suite {
     Light,
     /// Layouts that are unlike a city
     Layouts,
+    /// The lamps' shadows in the game, with cars and a crowd, and as a large level loads
+    Shadows,
     /// CPU time and memory
     Cpu,
     /// What our materials cost the CPU in a game without lamps
@@ -107,11 +112,13 @@ impl Bench {
         chosen == suite || chosen == Suite::All
     }
 
+    fn case(&self, layout: Layout, lamps: u64, view: View, hour: f32) -> Case {
+        let cars = self.cars.unwrap_or(city::usual_cars(lamps));
+        Case { layout, lamps, cars, view, hour, seed: self.seed, size: self.size }
+    }
+
     fn cases(&self) -> Vec<Case> {
-        let case = |layout, lamps: u64, view, hour| {
-            let cars = self.cars.unwrap_or(city::usual_cars(lamps));
-            Case { layout, lamps, cars, view, hour, seed: self.seed, size: self.size }
-        };
+        let case = |layout, lamps, view, hour| self.case(layout, lamps, view, hour);
         let views = self.view.map_or(vec![View::Street, View::Aerial], |view| vec![view]);
         let sizes =
             self.lamps.map_or(vec![100, 1000, 10_000, 100_000, 1_000_000], |lamps| vec![lamps]);
@@ -190,7 +197,14 @@ impl Bench {
             files::write(&path, report::plot(&games, &adapter)?.as_bytes())?;
             writeln!(out, "\nThe plot is in {}.", path.display())?;
         }
-        let others: [(Suite, &dyn Fn() -> Result<String>); 4] = [
+        let street = Case {
+            cars: 0,
+            ..self.case(Layout::Game, self.lamps.unwrap_or(10_000), View::Street, 0.0)
+        };
+        let others: [(Suite, &dyn Fn() -> Result<String>); 5] = [
+            (Suite::Shadows, &|| {
+                shadows::run(street, !self.no_rivals, self.save_frames.as_deref())
+            }),
             (Suite::Cpu, &cpu::run),
             (Suite::Overhead, &overhead::run),
             (Suite::Mesh, &small::meshes),

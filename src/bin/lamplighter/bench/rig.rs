@@ -108,7 +108,7 @@ impl Rig {
             app.init_asset::<LampMaterial>();
         }
         if way != Way::Shipped {
-            app.insert_resource(LampShadows { enabled: false, shadow_maps: 0, ..default() });
+            app.insert_resource(LampShadows { enabled: false, ..default() });
         }
         app.add_plugins(scene::plugin)
             .insert_resource(case.clock())
@@ -202,6 +202,11 @@ impl Rig {
         self.app.insert_resource(self.case.clock());
         self.place_cameras(0);
         self.app.settle(render::is_ready)?;
+        self.next_picture()
+    }
+
+    /// Whether or not everything has caught up.
+    pub fn next_picture(&mut self) -> Result<RgbImage> {
         let picture = self.app.capture(&self.target.as_image().cloned().unwrap_or_default())?;
         ensure!(picture.iter().any(|&value| value > 1), "the picture is empty");
         Ok(picture)

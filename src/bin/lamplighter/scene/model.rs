@@ -133,7 +133,7 @@ fn frame(
         for camera in cameras.iter_many(&parts).matched() {
             commands.entity(camera).remove::<(Camera3d, Camera)>();
         }
-        let shown = (place, Visibility::Inherited, LampBlocker, LightsAsLamps);
+        let shown = (place, Visibility::Inherited, LightsAsLamps);
         commands.entity(model).remove::<(Unframed, Unfinished)>().insert(shown);
     }
 }

@@ -52,7 +52,7 @@ pub struct Side {
 }
 
 /// The median frame and CPU time of each. They take turns, so that a busy moment slows all alike.
-fn race(rigs: &mut [&mut Rig]) -> Result<Vec<(f64, f64)>> {
+pub fn race(rigs: &mut [&mut Rig]) -> Result<Vec<(f64, f64)>> {
     let mut times = vec![(Vec::new(), Vec::new()); rigs.len()];
     for frame in 0..ROUNDS {
         for (rig, (whole, cpu)) in rigs.iter_mut().zip(&mut times) {

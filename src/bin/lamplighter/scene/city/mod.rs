@@ -102,7 +102,7 @@ fn build_districts(
         if !district.blocks.is_empty() {
             commands.spawn((place.clone(), lamps::of(&district)));
             let windows = Switch::below(3f32.to_radians()).with_stagger(4000.0);
-            let building = (place, site.walls.clone(), windows, LampBlocker);
+            let building = (place, site.walls.clone(), windows);
             let [outline, low] = blocks::buildings(&district);
             let range = VisibilityRange::abrupt(0.0, BUILDING_DISTANCE);
             commands.spawn((building.clone(), Mesh3d(meshes.add(outline)), range));

@@ -54,10 +54,8 @@ impl House {
     }
 
     pub fn spawn(&self, kit: &mut Kit, style: &Style, rng: &mut Rng) {
-        let house = kit.root((
-            Transform::from_translation(self.centre).looking_at(Vec3::ZERO, Vec3::Y),
-            LampBlocker,
-        ));
+        let house =
+            kit.root((Transform::from_translation(self.centre).looking_at(Vec3::ZERO, Vec3::Y),));
         let (plaster, tiles) = (pick(rng, &WALLS), pick(rng, &ROOFS));
         let (size, height) = (self.size, self.floors as f32 * STOREY);
         let slab = |margin: f32, thickness: f32| vec3(size.x + margin, thickness, size.y + margin);

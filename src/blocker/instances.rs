@@ -1,0 +1,112 @@
+//! Where the blockers that are at rest stand.
+
+use bevy::{
+    camera::visibility::RenderLayers,
+    ecs::entity::EntityHashMap,
+    math::{Affine3A, Vec3A},
+    platform::collections::HashSet,
+    prelude::*,
+};
+
+use super::{
+    bvh::{Bvh, transformed},
+    mask::Mask,
+    models::Models,
+};
+
+/// The most instances in one tree. A change rebuilds only its own.
+const GROUP: usize = 512;
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Instance {
+    pub mesh: AssetId<Mesh>,
+    pub to_world: Affine3A,
+    pub mask: Option<Mask>,
+    pub layers: RenderLayers,
+    /// Bevy's box around the mesh, which says where it will be until its model is built.
+    pub bounds: Option<Aabb3d>,
+}
+
+#[derive(Default)]
+struct Group {
+    members: EntityHashMap<Aabb3d>,
+    tree: Option<Bvh<Entity>>,
+    is_stale: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Instances {
+    /// Each with its group, once it has a place.
+    all: EntityHashMap<(Instance, Option<usize>)>,
+    groups: Vec<Group>,
+    /// Where triangles have come or gone in this frame.
+    pub changes: Vec<Aabb3d>,
+}
+
+impl Instances {
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+
+    pub fn get(&self, entity: Entity) -> Option<&Instance> {
+        self.all.get(&entity).map(|it| &it.0)
+    }
+
+    pub fn bytes(&self) -> usize {
+        let trees = self.groups.iter().flat_map(|group| &group.tree).map(Bvh::heap_bytes);
+        let each = size_of::<(Entity, Instance, Option<usize>, Entity, Aabb3d)>();
+        trees.sum::<usize>() + self.all.len() * each
+    }
+
+    pub fn touching(&self, bounds: Aabb3d, mut visit: impl FnMut(&Instance)) {
+        for tree in self.groups.iter().flat_map(|group| &group.tree) {
+            tree.touching(bounds, |entity| {
+                visit(&self.all[entity].0);
+                true
+            });
+        }
+    }
+
+    pub fn set(&mut self, entity: Entity, instance: Option<Instance>, models: &mut Models) {
+        if self.get(entity) != instance.as_ref() {
+            self.place(entity, instance, models);
+        }
+    }
+
+    /// Ends the frame's changes, given the meshes whose models it has changed.
+    pub fn close(&mut self, rebuilt: &HashSet<AssetId<Mesh>>, models: &mut Models) {
+        if !rebuilt.is_empty() {
+            let users = self.all.iter().filter(|(_, it)| rebuilt.contains(&it.0.mesh));
+            let users: Vec<_> = users.map(|(&entity, it)| (entity, it.0.clone())).collect();
+            users.into_iter().for_each(|(entity, it)| self.place(entity, Some(it), models));
+        }
+        for group in self.groups.iter_mut().filter(|group| group.is_stale) {
+            let members: Vec<_> = group.members.keys().copied().collect();
+            (group.tree, group.is_stale) = (Bvh::new(&members, |it| group.members[it]), false);
+        }
+    }
+
+    fn place(&mut self, entity: Entity, instance: Option<Instance>, models: &mut Models) {
+        if let Some((_, Some(group))) = self.all.remove(&entity) {
+            self.changes.extend(self.groups[group].members.remove(&entity));
+            self.groups[group].is_stale = true;
+        }
+        let Some(instance) = instance else { return };
+        models.request(instance.mesh);
+        let awaited = instance.bounds.filter(|_| models.is_awaited(instance.mesh));
+        let bounds = models.get(instance.mesh).map(Bvh::bounds).or(awaited);
+        let is_near = |it: &Aabb3d| it.min.abs().max(it.max.abs()).cmple(Vec3A::splat(1e9)).all();
+        let bounds = bounds.map(|it| transformed(it, &instance.to_world)).filter(is_near);
+        let group = bounds.map(|bounds| {
+            // What keeps moving thus gathers in the last few.
+            let roomy = self.groups.iter().rposition(|group| group.members.len() < GROUP);
+            let index = roomy.unwrap_or(self.groups.len());
+            self.groups.resize_with(self.groups.len().max(index + 1), default);
+            self.groups[index].members.insert(entity, bounds);
+            self.groups[index].is_stale = true;
+            self.changes.push(bounds);
+            index
+        });
+        self.all.insert(entity, (instance, group));
+    }
+}

@@ -1,0 +1,129 @@
+//! Which meshes move, and so are bodies and not instances.
+
+use bevy::{
+    ecs::{entity::EntityHashMap, system::SystemParam},
+    math::Affine3A,
+    mesh::{
+        morph::MeshMorphWeights,
+        skinning::{SkinnedMesh, SkinnedMeshInverseBindposes},
+    },
+    platform::{collections::HashMap, time::Instant},
+    prelude::*,
+};
+
+use super::{proxy::Proxy, solid::Solid, sources::Sources};
+
+/// A mesh is in motion from its second step within so many frames. One step is only a new place.
+const STEP_FRAMES: u32 = 16;
+/// It is at rest again after one to two periods of this many frames.
+const REST_FRAMES: u32 = 128;
+
+#[derive(Default)]
+pub(super) struct Motion {
+    frame: u32,
+    /// The frame of each mesh's last step, and whether it is in motion.
+    steps: EntityHashMap<(u32, bool)>,
+    proxies: HashMap<(AssetId<Mesh>, bool), Option<Proxy>>,
+    has_fitted: bool,
+}
+
+impl Motion {
+    /// Begins a frame. Returns the meshes that have come to rest.
+    pub fn settle(&mut self) -> Vec<Entity> {
+        (self.frame, self.has_fitted) = (self.frame.wrapping_add(1), false);
+        if !self.frame.is_multiple_of(REST_FRAMES) {
+            return Vec::new();
+        }
+        let rested =
+            self.steps.extract_if(|_, step| self.frame.wrapping_sub(step.0) >= REST_FRAMES);
+        rested.map(|it| it.0).collect()
+    }
+
+    pub fn is_moving(&mut self, mesh: Entity, has_stepped: bool) -> bool {
+        if !has_stepped {
+            return self.steps.get(&mesh).is_some_and(|it| it.1);
+        }
+        let is_second = |it: &mut (u32, bool)| {
+            *it = (self.frame, it.1 || self.frame.wrapping_sub(it.0) <= STEP_FRAMES);
+        };
+        self.steps.entry(mesh).and_modify(is_second).or_insert((self.frame, false)).1
+    }
+
+    pub fn forget(&mut self, mesh: AssetId<Mesh>) {
+        [false, true]
+            .into_iter()
+            .for_each(|is_skinned| _ = self.proxies.remove(&(mesh, is_skinned)));
+    }
+
+    /// After the deadline, only the frame's first new one is fitted.
+    pub fn proxy(
+        &mut self,
+        key @ (mesh, is_skinned): (AssetId<Mesh>, bool),
+        sources: &Sources,
+        deadline: Instant,
+    ) -> Option<&Proxy> {
+        if !self.proxies.contains_key(&key) && (!self.has_fitted || Instant::now() < deadline) {
+            self.proxies.insert(key, sources.get(mesh).and_then(|it| Proxy::new(it, is_skinned)));
+            self.has_fitted = true;
+        }
+        self.proxies.get(&key)?.as_ref()
+    }
+}
+
+/// The skins and morph weights of meshes.
+#[derive(SystemParam)]
+pub(super) struct Poses<'w, 's> {
+    deformed: Query<
+        'w,
+        's,
+        (Entity, AnyOf<(&'static SkinnedMesh, &'static MeshMorphWeights)>),
+        With<Mesh3d>,
+    >,
+    weights: Query<'w, 's, &'static MorphWeights>,
+    joints: Query<'w, 's, &'static GlobalTransform>,
+    bind_poses: Option<Res<'w, Assets<SkinnedMeshInverseBindposes>>>,
+}
+
+pub(super) struct Pose<'a> {
+    pub skin: Option<&'a SkinnedMesh>,
+    weights: &'a [f32],
+}
+
+impl Pose<'_> {
+    pub fn is_deformed(&self) -> bool {
+        self.skin.is_some() || self.weights.iter().any(|&it| it != 0.0)
+    }
+}
+
+impl Poses<'_, '_> {
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.deformed.iter().map(|it| it.0)
+    }
+
+    pub fn of(&self, mesh: Entity) -> Pose<'_> {
+        let (skin, morph) = self.deformed.get(mesh).map_or((None, None), |it| it.1);
+        let weights = match morph {
+            Some(MeshMorphWeights::Value { weights }) => weights,
+            Some(MeshMorphWeights::Reference(owner)) => {
+                self.weights.get(*owner).map_or(&[][..], MorphWeights::weights)
+            }
+            None => &[],
+        };
+        Pose { skin, weights }
+    }
+
+    pub fn solids(
+        &self,
+        proxy: &Proxy,
+        pose: &Pose,
+        place: Affine3A,
+    ) -> impl Iterator<Item = Solid> {
+        let bind_poses =
+            pose.skin.and_then(|it| self.bind_poses.as_ref()?.get(&it.inverse_bindposes));
+        proxy.posed(pose.weights, move |joint| {
+            let Some(skin) = pose.skin else { return Some(place) };
+            let place = self.joints.get(*skin.joints.get(joint)?).ok()?;
+            Some(place.affine() * Affine3A::from_mat4(*bind_poses?.get(joint)?))
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! Keeps the blockers in step with the game's meshes.
+
+use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
+
+use super::{
+    choosing::Meshes,
+    fixture::is_vehicle_sized,
+    mask::Masks,
+    motion::{Motion, Poses},
+    opacity::{Opacities, Opacity},
+    solid::Solid,
+    sources::Sources,
+    world::Blockers,
+};
+use crate::problem::{Problems, require};
+
+/// The share of a moving thing with an alpha mask that is taken to be solid.
+const MASKED: f32 = 0.6;
+
+/// What is kept only while there are blockers.
+#[derive(Default)]
+pub(super) struct Taken {
+    masks: Masks,
+    motion: Motion,
+    /// Where each rigid body was last.
+    places: EntityHashMap<Affine3A>,
+}
+
+pub(super) fn take(
+    (mut blockers, mut opacities, mut problems): (
+        ResMut<Blockers>,
+        ResMut<Opacities>,
+        ResMut<Problems>,
+    ),
+    (mut meshes, poses): (Meshes, Poses),
+    (assets, mut events): (Res<Assets<Mesh>>, MessageReader<AssetEvent<Mesh>>),
+    mut images: Option<(Res<Assets<Image>>, MessageReader<AssetEvent<Image>>)>,
+    mut taken: Local<Option<Taken>>,
+) {
+    let Blockers { deadline, max_bytes, copies, models, instances, bodies } = &mut *blockers;
+    for event in events.read() {
+        match *event {
+            AssetEvent::Added { id } | AssetEvent::Modified { id } | AssetEvent::Removed { id } => {
+                copies.follow(id, assets.get(id), *max_bytes / 3);
+                models.restart(id);
+                taken.iter_mut().for_each(|it| it.motion.forget(id));
+            }
+            AssetEvent::Unused { id } => {
+                copies.follow(id, None, 0);
+                models.remove(id);
+            }
+            AssetEvent::LoadedWithDependencies { .. } => {}
+        }
+    }
+    let mut due = std::mem::take(&mut opacities.changed);
+    let Some(deadline) = *deadline else {
+        if taken.take().is_some() {
+            (*models, *instances, *bodies) = default();
+        }
+        return;
+    };
+    due.extend(meshes.due(taken.is_none()));
+    let Taken { masks, motion, places } = taken.get_or_insert_default();
+    due.extend(motion.settle().into_iter().chain(poses.entities()));
+    for event in images.iter_mut().flat_map(|it| it.1.read()) {
+        if let AssetEvent::Added { id } | AssetEvent::Modified { id } | AssetEvent::Removed { id } =
+            *event
+            && masks.forget(id)
+        {
+            let uses_it =
+                |it: &Opacity| matches!(it, Opacity::Masked { texture, .. } if *texture == id);
+            due.extend(opacities.followed.iter().filter(|it| uses_it(it.1)).map(|it| *it.0));
+        }
+    }
+
+    let sources = Sources(&assets, copies);
+    instances.changes.clear();
+    for entity in due {
+        let instance = meshes.get(entity).and_then(|mut instance| {
+            instance.mask = match opacities.of(entity, meshes.is_marked(entity)) {
+                Opacity::Solid => None,
+                Opacity::Clear => return None,
+                // Where the holes cannot be read, no shadow is less wrong than that of a whole card.
+                Opacity::Masked { texture, cutoff, uv_transform } => {
+                    Some(masks.get((texture, &images.as_ref()?.0), cutoff, uv_transform)?)
+                }
+            };
+            Some(instance)
+        });
+        let (pose, was) = (poses.of(entity), places.remove(&entity));
+        let was = was.or_else(|| instances.get(entity).map(|it| it.to_world));
+        // A few solids would not do for a ship or a windmill, and so its lamps are traced again.
+        let body = instance.as_ref().filter(|it| {
+            let bounds = it.bounds.or_else(|| Some(models.get(it.mesh)?.bounds()));
+            pose.is_deformed()
+                || (motion.is_moving(entity, was.is_some_and(|was| was != it.to_world))
+                    && bounds.is_some_and(|bounds| is_vehicle_sized(bounds, &it.to_world)))
+        });
+        let proxy =
+            body.and_then(|it| motion.proxy((it.mesh, pose.skin.is_some()), &sources, deadline));
+        if let Some((body, proxy)) = body.zip(proxy) {
+            let cover = if body.mask.is_some() { MASKED } else { 1.0 };
+            let solids = poses.solids(proxy, &pose, body.to_world);
+            let solids = solids.map(|it| Solid { opacity: it.opacity * cover, ..it });
+            bodies.set(entity, solids, body.layers.clone());
+            places.insert(entity, body.to_world);
+            instances.set(entity, None, models);
+        } else {
+            bodies.remove(entity);
+            instances.set(entity, instance.filter(|_| pose.skin.is_none()), models);
+        }
+    }
+    let room = max_bytes.saturating_sub(copies.bytes() + instances.bytes());
+    let rebuilt = models.build(&sources, room, deadline);
+    instances.close(&rebuilt, models);
+    let allowed = "few enough for `LampShadows::max_bytes`; the largest meshes stop no light";
+    problems.check(require(
+        models.all_fit(),
+        "the number of blockers' triangles",
+        "too high",
+        allowed,
+    ));
+}

@@ -1,0 +1,108 @@
+//! All that stops light, and the questions that it answers.
+
+use bevy::{math::Vec3A, platform::time::Instant, prelude::*};
+
+use super::{
+    bodies::{Bodies, Body},
+    bvh::transformed,
+    fixture::{clearance, is_vehicle_sized},
+    instances::{Instance, Instances},
+    light::Light,
+    models::Models,
+    rays::{Nearby, Surroundings, encloses},
+    sources::Copies,
+};
+
+#[derive(Resource, Default)]
+pub(crate) struct Blockers {
+    /// When this frame's work on them should end. While it is `None`, none are kept.
+    pub deadline: Option<Instant>,
+    pub max_bytes: usize,
+    pub(super) copies: Copies,
+    pub(super) models: Models,
+    pub(super) instances: Instances,
+    pub(super) bodies: Bodies,
+}
+
+impl Blockers {
+    pub fn is_empty(&self) -> bool {
+        self.instances.is_empty() && self.bodies().len() == 0
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.models.are_built()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.copies.bytes() + self.models.bytes() + self.instances.bytes()
+    }
+
+    /// Where triangles have come or gone in this frame. Bodies have no part in that.
+    pub fn changes(&self) -> &[Aabb3d] {
+        &self.instances.changes
+    }
+
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = &Body> {
+        self.bodies.iter().map(|it| it.1)
+    }
+
+    /// Whether a mesh within `bounds` has yet to get its triangles. That will be among the changes.
+    pub fn awaits(&self, bounds: Aabb3d) -> bool {
+        let mut awaits = false;
+        if !self.is_built() {
+            self.instances.touching(bounds, |it| awaits |= self.models.is_awaited(it.mesh));
+        }
+        awaits
+    }
+
+    /// What is at rest and may stop a lamp's light within `bounds`, or `None` if nothing is.
+    pub fn around(&self, light: &Light, bounds: Aabb3d) -> Option<Surroundings> {
+        self.around_but_for(light, bounds, None)
+    }
+
+    /// The share of a lamp's light that gets to a point. One that is not on a surface may be the
+    /// origin of a figure or a crate, and is not shaded by that.
+    pub fn transmittance(&self, light: &Light, point: Vec3A, is_on_surface: bool) -> f32 {
+        let (direction, length) = (point - light.position).normalize_and_length();
+        // The origin of many a mesh is in its bottom face.
+        let inside = (!is_on_surface).then_some(point + Vec3A::Y * 0.01);
+        let near = self.around_but_for(light, light.box_to(point), inside);
+        let is_hidden = near.is_some_and(|it| it.cast(direction, length * 0.999 - 0.01).is_some());
+        if is_hidden { 0.0 } else { self.bodies.transmittance(light, point, is_on_surface) }
+    }
+
+    /// Whether a lamp has a wall within its [`clearance`].
+    pub fn is_against_wall(&self, light: &Light) -> bool {
+        self.around(light, light.box_to(light.position)).is_some_and(|it| it.has_wall())
+    }
+
+    fn around_but_for(
+        &self,
+        light: &Light,
+        bounds: Aabb3d,
+        point: Option<Vec3A>,
+    ) -> Option<Surroundings> {
+        // Telling its fixture from a wall takes a look all round it.
+        let clearance = clearance(light.range);
+        let bounds = bounds.merge(&Aabb3d::new(light.position, Vec3A::splat(2.0 * clearance)));
+        let mut nearby = Vec::new();
+        self.instances.touching(bounds, |instance| {
+            if let Some(pieces) = self.models.get(instance.mesh)
+                && instance.layers.intersects(light.layers)
+                && !point.into_iter().chain([light.position]).any(|it| self.holds(instance, it))
+            {
+                Nearby::collect(instance, pieces, (light.position, bounds), &mut nearby);
+            }
+        });
+        Surroundings::new(&nearby, clearance)
+    }
+
+    /// Whether a point is inside a bulb, a figure or a car, as opposed to a building.
+    fn holds(&self, instance: &Instance, point: Vec3A) -> bool {
+        self.models.get(instance.mesh).is_some_and(|pieces| {
+            transformed(pieces.bounds(), &instance.to_world).closest_point(point) == point
+                && is_vehicle_sized(pieces.bounds(), &instance.to_world)
+                && encloses(instance, pieces, point)
+        })
+    }
+}

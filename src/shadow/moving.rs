@@ -1,0 +1,145 @@
+//! The maps of moving lamps. Each is traced again when it lags enough to show, the worst first.
+
+use bevy::{
+    math::FloatOrd,
+    platform::{
+        collections::{HashMap, HashSet},
+        time::Instant,
+    },
+    shape::IntersectsVolume,
+};
+
+use super::{
+    atlas::Atlas,
+    newcomers::greet,
+    plan::few,
+    scene::Scene,
+    tile::Tile,
+    tracing::Tracing,
+    workers::{threads, trace},
+};
+use crate::index::{Record, Slot, Wanted};
+
+/// Tile sizes, for how many lamps at most, and up to how many of their ranges from a camera.
+const DETAIL: [(u32, usize, f32); 2] = [(64, 2, 0.5), (32, 8, 1.5)];
+const LEAST: u32 = 16;
+/// The radians by which a shadow may lag, as a camera sees it.
+const TOLERANCE: f32 = 0.01;
+/// A lag counts double after so many frames, so that every lamp has its turn.
+const PATIENCE: f32 = 16.0;
+
+struct Traced {
+    lamp: Record,
+    size: u32,
+    frames_ago: u32,
+    is_outdated: bool,
+}
+
+impl Traced {
+    fn new(tracing: &Tracing) -> Self {
+        Self { lamp: tracing.lamp, size: tracing.chart.size, frames_ago: 0, is_outdated: false }
+    }
+
+    /// In tolerances.
+    fn lag(&self, lamp: &Record, size: u32, scene: &Scene) -> f32 {
+        let moved = self.lamp.position().distance(lamp.position()) / lamp.range();
+        let turned = 0.2 * self.lamp.direction().distance(lamp.direction());
+        let widened = (self.lamp.range() / lamp.range() - 1.0).abs()
+            + (self.lamp.outer().0 - lamp.outer().0).abs();
+        let changed = if self.is_outdated || self.size != size { 0.02 } else { 0.0 };
+        let angle = (moved + turned + widened + changed) / scene.distance(lamp).max(0.1);
+        angle / TOLERANCE
+            * (1.0 + self.frames_ago as f32 / PATIENCE)
+            * if scene.is_seen(lamp) { 1.0 } else { 0.2 }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Moving {
+    /// `None` for one that has yet to be traced.
+    lamps: HashMap<Slot, Option<Traced>>,
+    batch: Vec<Tracing>,
+    is_behind: bool,
+}
+
+impl Moving {
+    pub fn is_done(&self) -> bool {
+        !self.is_behind
+    }
+
+    pub fn as_traced(&self) -> impl Iterator<Item = (Slot, Record)> {
+        self.lamps.iter().filter_map(|(&slot, it)| Some((slot, it.as_ref()?.lamp)))
+    }
+
+    /// Traces until the deadline. `count` is for how many lamps: those that matter most.
+    pub fn trace(&mut self, scene: &Scene, tiles: &mut Atlas, count: usize, deadline: Instant) {
+        let chosen = self.choose(scene, tiles, count);
+        let untraced = chosen.iter().copied().filter(|it| self.lamps[&it.0].is_none());
+        for tracing in greet(untraced.collect(), scene, tiles) {
+            self.lamps.insert(tracing.slot, Some(Traced::new(&tracing)));
+        }
+        let mut due = self.due(&chosen, scene);
+        while !(due.is_empty() && self.batch.is_empty()) {
+            while self.batch.len() < 2 * threads()
+                && let Some((_, slot, lamp, size)) = due.pop()
+            {
+                let is_free = !self.batch.iter().any(|it| it.slot == slot)
+                    && !scene.blockers.awaits(lamp.bounds());
+                self.batch.extend(is_free.then(|| Tracing::new(slot, lamp, scene, size)));
+            }
+            trace(&mut self.batch, Some(deadline));
+            for done in self.batch.extract_if(.., |it| it.is_done()) {
+                tiles.insert(&done);
+                self.lamps.insert(done.slot, Some(Traced::new(&done)));
+            }
+            if Instant::now() >= deadline {
+                break;
+            }
+        }
+        self.is_behind = !(due.is_empty() && self.batch.is_empty());
+    }
+
+    /// The most important first.
+    fn choose(&mut self, scene: &Scene, tiles: &mut Atlas, count: usize) -> Vec<(Slot, Record)> {
+        if !self.lamps.is_empty() {
+            scene.index.displaced().for_each(|(slot, _)| _ = self.lamps.remove(&slot));
+        }
+        let wanted = Wanted { count, only_moving: true, audiences: u32::MAX };
+        let chosen = scene.index.most_important(wanted, (&scene.gains, &scene.viewers), |it| {
+            self.lamps.contains_key(&it)
+        });
+        let kept: HashSet<_> = chosen.iter().copied().collect();
+        for (slot, _) in self.lamps.extract_if(|slot, _| !kept.contains(slot)) {
+            // A lamp that has come to rest keeps its tile until it is traced as a fixed one.
+            if !scene.index.is_fixed(slot) {
+                tiles.remove(slot, Tile::default());
+            }
+        }
+        self.batch.retain(|it| self.lamps.contains_key(&it.slot));
+        chosen.iter().for_each(|&slot| _ = self.lamps.entry(slot).or_default());
+        chosen.into_iter().filter_map(|slot| Some((slot, scene.index.lamp(slot)?))).collect()
+    }
+
+    /// With their lags and sizes, the worst last.
+    fn due(
+        &mut self,
+        chosen: &[(Slot, Record)],
+        scene: &Scene,
+    ) -> Vec<(FloatOrd, Slot, Record, u32)> {
+        let changes = few(scene.blockers.changes());
+        let due = chosen.iter().enumerate().filter_map(|(rank, &(slot, lamp))| {
+            let Some(traced) = self.lamps.get_mut(&slot)? else {
+                return Some((FloatOrd(1e30 / (rank + 1) as f32), slot, lamp, LEAST));
+            };
+            let detail = DETAIL.iter().find(|it| rank < it.1 && scene.distance(&lamp) < it.2);
+            let size = detail.map_or(LEAST, |it| it.0);
+            traced.frames_ago = traced.frames_ago.saturating_add(1);
+            traced.is_outdated |= changes.iter().any(|it| it.intersects(&lamp.bounds()));
+            let lag = traced.lag(&lamp, size, scene);
+            (lag > 1.0).then_some((FloatOrd(lag), slot, lamp, size))
+        });
+        let mut due: Vec<_> = due.collect();
+        due.sort_unstable_by_key(|it| it.0);
+        due
+    }
+}

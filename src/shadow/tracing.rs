@@ -1,0 +1,133 @@
+//! Traces one lamp's map, or a part of it.
+
+use bevy::{math::Vec3A, platform::time::Instant, prelude::*};
+
+use super::{
+    cell::{Cell, Fitting},
+    chart::Chart,
+    penumbra::Penumbrae,
+    plane::Link,
+    sample::Sample,
+    scene::Scene,
+    survey::Survey,
+    sweep::COARSE,
+};
+use crate::{
+    blocker::Surroundings,
+    index::{Record, Slot},
+    packing::Texel,
+};
+
+pub(super) struct Tracing {
+    pub slot: Slot,
+    pub lamp: Record,
+    pub chart: Chart,
+    /// The cells that it is for.
+    pub region: IRect,
+    /// Those and some more all round, since a cell depends on its neighbours.
+    surveyed: IRect,
+    surroundings: Option<Surroundings>,
+    survey: Survey,
+    penumbrae: Penumbrae,
+    /// A word for each cell of the region. Links count from the first of `layered`.
+    cells: Vec<u32>,
+    pub layered: Vec<Texel>,
+}
+
+impl Tracing {
+    pub fn new(slot: Slot, lamp: Record, scene: &Scene, size: u32) -> Self {
+        let whole = Chart::new(&lamp, size).whole();
+        Self::of_region(slot, lamp, scene, size, whole)
+    }
+
+    pub fn of_region(slot: Slot, lamp: Record, scene: &Scene, size: u32, region: IRect) -> Self {
+        let chart = Chart::new(&lamp, size);
+        let surveyed = region.inflate(Penumbrae::reach(size)).intersect(chart.whole());
+        let surroundings = scene.blockers.around(&scene.light(&lamp), lamp.bounds());
+        let (survey, (cells, layered)) = (Survey::new(surveyed.width(), chart.angle()), default());
+        let penumbrae = Penumbrae::new(lamp.radius() / lamp.range(), size, surveyed.size());
+        Self {
+            penumbrae,
+            slot,
+            lamp,
+            chart,
+            region,
+            surveyed,
+            surroundings,
+            survey,
+            cells,
+            layered,
+        }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.region == self.chart.whole()
+    }
+
+    /// Whether it only adds detail, and takes many frames.
+    pub fn is_fine(&self) -> bool {
+        self.chart.size > COARSE && self.is_whole()
+    }
+
+    pub fn area(&self) -> usize {
+        self.region.size().element_product() as usize
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.cells.len() == self.area() || (self.surroundings.is_none() && self.is_whole())
+    }
+
+    /// Casts rays until it is done or the deadline has passed, but at least a row of them.
+    pub fn run(&mut self, deadline: Option<Instant>) {
+        let (range, first) = (self.lamp.range(), self.region.min - self.surveyed.min);
+        let mut fitting = Fitting::default();
+        while !self.is_done() {
+            let row = first.y + self.cells.len() as i32 / self.region.width();
+            if self.survey.rows()
+                <= self.surveyed.height().min(row + 1 + Penumbrae::reach(self.chart.size))
+            {
+                self.survey.add_row(|at| {
+                    let direction = self.chart.direction(self.surveyed.min.as_vec2() + at);
+                    match self.surroundings.as_ref().and_then(|it| it.cast(direction, range)) {
+                        Some(hit) => Sample { point: hit.point / range, normal: hit.normal },
+                        None => Sample { point: direction, normal: Vec3A::ZERO },
+                    }
+                });
+                self.penumbrae.follow(&self.survey, |at| {
+                    self.chart.angle_at(self.surveyed.min.as_vec2() + at)
+                });
+            } else {
+                for x in first.x..first.x + self.region.width() {
+                    let (at, survey) = (ivec2(x, row), &self.survey);
+                    self.push(self.penumbrae.cell(survey, at, || fitting.cell(survey, at)));
+                }
+            }
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return;
+            }
+        }
+    }
+
+    fn push(&mut self, cell: Cell) {
+        self.cells.push(match cell {
+            Cell::Plain(plane) => plane,
+            Cell::Layered(layers) => {
+                self.layered.push(layers);
+                Link { is_link: 1, texel: self.layered.len() as u32 - 1 }.pack()[0]
+            }
+        });
+    }
+
+    pub fn has_met_anything(&self) -> bool {
+        self.cells.iter().any(|&cell| cell != 0)
+    }
+
+    /// The cells, four to a texel, for when `layered` is at an address.
+    pub fn cells(&self, layered: u32) -> Vec<Texel> {
+        let relink = |word| match Link::unpack([word]) {
+            link @ Link { is_link: 1, texel } => Link { texel: texel + layered, ..link }.pack()[0],
+            _ => word,
+        };
+        self.cells.as_chunks().0.iter().map(|texel| texel.map(relink)).collect()
+    }
+}
