@@ -85,7 +85,12 @@ impl<T: Clone> Bvh<T> {
 /// The box around a box that has been moved, turned and scaled.
 pub(super) fn transformed(bounds: Aabb3d, by: &Affine3A) -> Aabb3d {
     let centre = by.transform_point3a(bounds.min.midpoint(bounds.max));
-    Aabb3d::new(centre, by.matrix3.abs() * (bounds.max - bounds.min) / 2.0)
+    around(centre, by.matrix3.abs() * (bounds.max - bounds.min) / 2.0)
+}
+
+/// Unlike `Aabb3d::new`, it does not panic in a debug build on what a scale of zero or NaN gives.
+pub(super) fn around(centre: Vec3A, half_size: Vec3A) -> Aabb3d {
+    Aabb3d { min: centre - half_size, max: centre + half_size }
 }
 
 /// A mesh that is scaled flat along one axis is still a wall.

@@ -2,9 +2,9 @@
 
 use bevy::{
     camera::visibility::RenderLayers,
-    ecs::entity::EntityHashMap,
+    ecs::entity::{EntityHashMap, EntityHashSet},
     math::{Affine3A, Vec3A},
-    platform::collections::HashSet,
+    platform::collections::{HashMap, HashSet},
     prelude::*,
 };
 
@@ -38,6 +38,7 @@ struct Group {
 pub(super) struct Instances {
     /// Each with its group, once it has a place.
     all: EntityHashMap<(Instance, Option<usize>)>,
+    by_mesh: HashMap<AssetId<Mesh>, EntityHashSet>,
     groups: Vec<Group>,
     /// Where triangles have come or gone in this frame.
     pub changes: Vec<Aabb3d>,
@@ -54,7 +55,7 @@ impl Instances {
 
     pub fn bytes(&self) -> usize {
         let trees = self.groups.iter().flat_map(|group| &group.tree).map(Bvh::heap_bytes);
-        let each = size_of::<(Entity, Instance, Option<usize>, Entity, Aabb3d)>();
+        let each = size_of::<(Entity, Instance, Option<usize>, Entity, Aabb3d, Entity)>();
         trees.sum::<usize>() + self.all.len() * each
     }
 
@@ -75,10 +76,9 @@ impl Instances {
 
     /// Ends the frame's changes, given the meshes whose models it has changed.
     pub fn close(&mut self, rebuilt: &HashSet<AssetId<Mesh>>, models: &mut Models) {
-        if !rebuilt.is_empty() {
-            let users = self.all.iter().filter(|(_, it)| rebuilt.contains(&it.0.mesh));
-            let users: Vec<_> = users.map(|(&entity, it)| (entity, it.0.clone())).collect();
-            users.into_iter().for_each(|(entity, it)| self.place(entity, Some(it), models));
+        let users = rebuilt.iter().filter_map(|mesh| self.by_mesh.get(mesh)).flatten();
+        for entity in Vec::from_iter(users.copied()) {
+            self.place(entity, self.get(entity).cloned(), models);
         }
         for group in self.groups.iter_mut().filter(|group| group.is_stale) {
             let members: Vec<_> = group.members.keys().copied().collect();
@@ -87,11 +87,18 @@ impl Instances {
     }
 
     fn place(&mut self, entity: Entity, instance: Option<Instance>, models: &mut Models) {
-        if let Some((_, Some(group))) = self.all.remove(&entity) {
-            self.changes.extend(self.groups[group].members.remove(&entity));
-            self.groups[group].is_stale = true;
+        if let Some((old, group)) = self.all.remove(&entity) {
+            let users = self.by_mesh.entry(old.mesh).or_default();
+            if users.remove(&entity) && users.is_empty() {
+                self.by_mesh.remove(&old.mesh);
+            }
+            if let Some(group) = group {
+                self.changes.extend(self.groups[group].members.remove(&entity));
+                self.groups[group].is_stale = true;
+            }
         }
         let Some(instance) = instance else { return };
+        self.by_mesh.entry(instance.mesh).or_default().insert(entity);
         models.request(instance.mesh);
         let awaited = instance.bounds.filter(|_| models.is_awaited(instance.mesh));
         let bounds = models.get(instance.mesh).map(Bvh::bounds).or(awaited);

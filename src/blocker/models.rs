@@ -28,6 +28,8 @@ struct Model {
     pieces: Option<Bvh<Piece>>,
     bytes: usize,
     rebuild: Option<Rebuild>,
+    /// Whether the mesh has been edited since that began.
+    is_stale: bool,
 }
 
 /// The pieces that will replace a model's.
@@ -95,7 +97,12 @@ impl Models {
     /// Has a mesh taken again, if it has been asked for.
     pub fn restart(&mut self, mesh: AssetId<Mesh>) {
         if let Some(model) = self.models.get_mut(&mesh) {
-            self.queue.extend(model.rebuild.replace(default()).is_none().then_some(mesh));
+            // To begin again at each edit would be never to finish.
+            model.is_stale = model.rebuild.is_some();
+            if !model.is_stale {
+                model.rebuild = Some(default());
+                self.queue.push_back(mesh);
+            }
             self.refused.remove(&mesh);
         }
     }
@@ -146,6 +153,10 @@ impl Models {
                 model.bytes = rebuild.pieces.iter().map(|piece| piece.heap_bytes()).sum();
                 model.pieces = Bvh::new(&rebuild.pieces, |piece| piece.bounds());
                 finished.insert(id);
+                if std::mem::take(&mut model.is_stale) {
+                    model.rebuild = Some(default());
+                    waiting.push(id);
+                }
             } else {
                 // A large one, which may be edited all the time, must not hold up the others.
                 if rebuild.next < count {

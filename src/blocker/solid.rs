@@ -6,7 +6,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::bvh::with_volume;
+use super::bvh::{around, with_volume};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Solid {
@@ -43,7 +43,7 @@ impl Solid {
     }
 
     pub fn bounds(&self) -> Aabb3d {
-        Aabb3d::new(self.centre, self.axes.abs() * self.half_size)
+        around(self.centre, self.axes.abs() * self.half_size)
     }
 
     /// It is all that is within the second value of a box of the first half size.

@@ -8,6 +8,8 @@ use bevy::{asset::RenderAssetUsages, platform::collections::HashMap, prelude::*}
 pub(super) struct Copies {
     meshes: HashMap<AssetId<Mesh>, Mesh>,
     bytes: usize,
+    /// Whether there has been one that there was no room for.
+    pub has_refused: bool,
 }
 
 impl Copies {
@@ -18,7 +20,10 @@ impl Copies {
     /// For a mesh that has come, changed or gone. All the copies keep within `room` bytes.
     pub fn follow(&mut self, id: AssetId<Mesh>, mesh: Option<&Mesh>, room: usize) {
         self.bytes -= self.meshes.remove(&id).as_ref().map_or(0, bytes_of);
-        if let Some(copy) = mesh.and_then(copy).filter(|it| self.bytes + bytes_of(it) <= room) {
+        let Some(copy) = mesh.and_then(copy) else { return };
+        if self.bytes + bytes_of(&copy) > room {
+            self.has_refused = true;
+        } else {
             self.bytes += bytes_of(&copy);
             self.meshes.insert(id, copy);
         }

@@ -113,9 +113,9 @@ pub(super) fn take(
     let room = max_bytes.saturating_sub(copies.bytes() + instances.bytes());
     let rebuilt = models.build(&sources, room, deadline);
     instances.close(&rebuilt, models);
-    let allowed = "few enough for `LampShadows::max_bytes`; the largest meshes stop no light";
+    let allowed = "few enough for `LampShadows::max_bytes`; some large meshes stop no light";
     problems.check(require(
-        models.all_fit(),
+        models.all_fit() && !copies.has_refused,
         "the number of blockers' triangles",
         "too high",
         allowed,

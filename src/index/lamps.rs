@@ -59,10 +59,12 @@ impl Hash for Owner {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Displacement {
     Came,
-    /// Or it has begun to move.
     Went,
-    /// With a shift of the origin.
+    SetOff,
+    /// With a shift of the origin, or with a carried set that has come to rest.
     Shifted,
+    /// It is where it was, with other layers or another radius.
+    Altered,
 }
 
 /// An owner's lamps.
@@ -85,6 +87,8 @@ pub(crate) struct LampIndex {
     pub(super) layers: [Layer; 2 + MOST_CARRIERS],
     runs: HashMap<Owner, Run, EntityHash>,
     frame: u32,
+    /// The carried sets that have come to rest in this frame.
+    rested: Vec<Owner>,
     /// What has been displaced in the last frame, and since.
     displaced: [Vec<(Span, Displacement)>; 2],
 }
@@ -97,7 +101,7 @@ impl Default for LampIndex {
         words.allocate(1).ok();
         let (gains, runs, displaced, mut layers): (_, _, _, [Layer; _]) = default();
         layers[MOVING].motion = Motion::Moving;
-        Self { records, words, gains, layers, runs, frame: 0, displaced }
+        Self { records, words, gains, layers, runs, frame: 0, rested: Vec::new(), displaced }
     }
 }
 
@@ -213,6 +217,8 @@ impl LampIndex {
         }
         let layer = &mut self.layers[run.layer];
         let has_moved = pairs().any(|(old, new)| old.reach() != new.reach());
+        let is_altered =
+            run.layer == FIXED && pairs().any(|(old, new)| old.shadow_key() != new.shadow_key());
         let is_relisted = has_moved
             && (run.layer != MOVING || pairs().any(|it| chunks_of(&it.0) != chunks_of(&it.1)));
         if is_relisted {
@@ -227,8 +233,10 @@ impl LampIndex {
         slots(run.slots).zip(lamps).for_each(|(slot, new)| self.records.write(slot, *new));
         run.chunks = chunks_of(&self.records.lamp(run.slots.start));
         if has_moved && run.layer != MOVING {
-            let how = if all_has_shifted { Displacement::Shifted } else { Displacement::Went };
+            let how = if all_has_shifted { Displacement::Shifted } else { Displacement::SetOff };
             self.displaced[1].push((run.slots, how));
+        } else if is_altered {
+            self.displaced[1].push((run.slots, Displacement::Altered));
         }
         if has_moved && !all_has_shifted {
             (run.layer, run.last_moved) = (MOVING, self.frame);
@@ -251,7 +259,9 @@ impl LampIndex {
         slots(span).zip(lamps).for_each(|(slot, lamp)| self.records.write(slot, *lamp));
         self.layers[FIXED].insert(span, &self.records);
         self.runs.insert(owner, Run { slots: span, layer: FIXED, last_moved: 0, chunks: None });
-        self.displaced[1].push((span, Displacement::Came));
+        let how =
+            if self.rested.contains(&owner) { Displacement::Shifted } else { Displacement::Came };
+        self.displaced[1].push((span, how));
         Ok(())
     }
 
@@ -287,7 +297,7 @@ impl LampIndex {
         if run.layer != layer {
             self.layers[std::mem::replace(&mut run.layer, layer)].remove(run.slots, &self.records);
             self.layers[layer].insert(run.slots, &self.records);
-            self.displaced[1].push((run.slots, Displacement::Went));
+            self.displaced[1].push((run.slots, Displacement::SetOff));
         }
         true
     }
@@ -296,6 +306,7 @@ impl LampIndex {
     /// which it has removed to be placed again.
     pub(super) fn settle(&mut self) -> Vec<Owner> {
         self.frame = self.frame.wrapping_add(1);
+        self.rested.clear();
         if !self.frame.is_multiple_of(REST_FRAMES) || self.len() == self.fixed().len() {
             return Vec::new();
         }
@@ -313,6 +324,7 @@ impl LampIndex {
             }
         }
         carried.iter().for_each(|&owner| self.remove(owner));
+        self.rested.clone_from(&carried);
         carried
     }
 

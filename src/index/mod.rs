@@ -31,7 +31,7 @@ pub(crate) use {
     key::{COORDINATE_BITS, HASH_FACTOR, Key, LEVEL_SHIFT},
     lamps::{Displacement, FRAME_TEXELS, LampIndex},
     ranking::Wanted,
-    record::{Record, cone_extent},
+    record::{Packed, Record, cone_extent},
     rendering::Carrier,
     texels::{RECORD_TEXELS, Slot},
 };

@@ -108,6 +108,37 @@ impl Record {
         (self.position(), self.direction(), self.inverse_range_squared, self.edge)
     }
 
+    /// All that decides its shadows.
+    pub fn shadow_key(&self) -> Packed {
+        let Self {
+            x,
+            y,
+            z,
+            axis_x,
+            axis_y,
+            axis_z,
+            inverse_range_squared,
+            edge,
+            audience,
+            root_radius,
+            ..
+        } = *self;
+        Self {
+            x,
+            y,
+            z,
+            axis_x,
+            axis_y,
+            axis_z,
+            inverse_range_squared,
+            edge,
+            audience,
+            root_radius,
+            ..default()
+        }
+        .pack()
+    }
+
     pub fn position(&self) -> Vec3A {
         vec3a(self.x, self.y, self.z)
     }

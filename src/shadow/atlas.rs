@@ -11,7 +11,7 @@ use super::{
     tracing::Tracing,
 };
 use crate::{
-    index::{RECORD_TEXELS, Slot},
+    index::{Packed, RECORD_TEXELS, Record, Slot},
     packing::{Mirror, Span, Table, Texel},
 };
 
@@ -35,6 +35,14 @@ struct Fading {
     share: f32,
 }
 
+/// A tile that belongs to no lamp.
+pub(super) struct Detached {
+    /// The [`Record::shadow_key`] that it was traced for.
+    pub key: Option<Packed>,
+    tile: Tile,
+    spans: Vec<Span>,
+}
+
 pub(super) struct Atlas {
     pub table: Table<Texel>,
     /// The most texels that the device can hold.
@@ -44,6 +52,8 @@ pub(super) struct Atlas {
     /// Where that is in the table.
     place: Span,
     entries: Vec<Entry>,
+    /// Each lamp that has been traced, as it was then.
+    keys: HashMap<Slot, Packed>,
     /// The layered cells that mending has added to tiles.
     mends: HashMap<Slot, Vec<Span>>,
     fading: HashMap<Slot, Fading>,
@@ -53,9 +63,9 @@ pub(super) struct Atlas {
 
 impl Default for Atlas {
     fn default() -> Self {
-        let (directory, place, entries, mends, fading, unseen) = default();
+        let (directory, place, entries, keys, mends, fading, unseen) = default();
         let (table, device_capacity) = (Table::new(0), GRAIN << GRAINS_BITS);
-        Self { table, device_capacity, directory, place, entries, mends, fading, unseen }
+        Self { table, device_capacity, directory, place, entries, keys, mends, fading, unseen }
     }
 }
 
@@ -122,14 +132,46 @@ impl Atlas {
 
     /// Leaves a lamp with a tile that takes no room: none, or the pending one.
     pub fn remove(&mut self, slot: Slot, left: Tile) {
-        self.note_traced(slot, 0);
-        let (old, fading) = (self.replace(slot, left, 0), self.fading.remove(&slot));
-        old.into_iter()
-            .chain(fading.into_iter().flat_map(|it| it.spans))
-            .for_each(|it| self.table.free(it));
+        let old = self.detach(slot, left);
+        self.free(old);
     }
 
-    /// Returns the room of the old one.
+    /// The same, but the old tile keeps its room until it is given to `attach` or `free`.
+    pub fn detach(&mut self, slot: Slot, left: Tile) -> Detached {
+        self.note_traced(slot, 0);
+        let fading = self.fading.remove(&slot).into_iter().flat_map(|it| it.spans);
+        fading.for_each(|span| self.table.free(span));
+        Detached {
+            key: self.keys.remove(&slot),
+            tile: self.tile(slot),
+            spans: self.replace(slot, left, 0),
+        }
+    }
+
+    /// For a lamp that has none. It serves until the lamp is traced.
+    pub fn attach(&mut self, slot: Slot, mut old: Detached) {
+        if number(slot) >= self.entries.len() {
+            return self.free(old);
+        }
+        self.replace(slot, old.tile, old.spans.pop().unwrap_or_default().len);
+        self.keys.extend(old.key.map(|key| (slot, key)));
+        self.mends.insert(slot, old.spans);
+    }
+
+    pub fn free(&mut self, old: Detached) {
+        old.spans.into_iter().for_each(|span| self.table.free(span));
+    }
+
+    /// The lamp that a slot's tile is for.
+    pub fn traced_as(&self, slot: Slot) -> Option<Record> {
+        self.keys.get(&slot).copied().map(Record::unpack)
+    }
+
+    pub fn is_wrong(&self, slot: Slot) -> bool {
+        self.entries.get(number(slot)).is_some_and(|it| it.is_wrong)
+    }
+
+    /// Returns the room of the old one: of its mends, and last of itself.
     fn replace(&mut self, slot: Slot, tile: Tile, texels: u32) -> Vec<Span> {
         let Some(entry) = self.entries.get_mut(number(slot)) else { return Vec::new() };
         let old = Span {
@@ -168,7 +210,8 @@ impl Atlas {
     /// Stores a whole map. Returns false if there was no room.
     pub fn insert(&mut self, tracing: &Tracing) -> bool {
         let (slot, size, old) = (tracing.slot, tracing.chart.size, self.tile(tracing.slot));
-        let may_fade = self.entries.get(number(slot)).is_some_and(|it| !it.is_wrong);
+        let may_fade = !self.is_wrong(slot);
+        self.keys.insert(slot, tracing.lamp.shadow_key());
         let spans = self.replace(slot, Tile::default(), 0);
         let fades = self.unseen.insert(slot)
             && may_fade

@@ -24,10 +24,15 @@ impl Foreground {
         self.lamps.iter().any(|it| it.0 == slot)
     }
 
-    /// Shares out `room` texels. Returns the lamps that have dropped out.
-    pub fn follow(&mut self, eyes: &[Vec3A], index: &LampIndex, mut room: f32) -> Vec<Slot> {
+    /// Shares out `room` texels. If it has chosen anew, returns the lamps that have dropped out.
+    pub fn follow(
+        &mut self,
+        eyes: &[Vec3A],
+        index: &LampIndex,
+        mut room: f32,
+    ) -> Option<Vec<Slot>> {
         if !self.standpoint.moves_to(eyes, index, STRIDE) {
-            return Vec::new();
+            return None;
         }
         let near = index.fixed_around(eyes).map(|slot| {
             let lamp = index.fixed_lamp(slot);
@@ -55,6 +60,6 @@ impl Foreground {
             Some((slot, size))
         });
         let old = std::mem::replace(&mut self.lamps, lamps.collect());
-        old.into_iter().map(|it| it.0).filter(|&slot| !self.has(slot)).collect()
+        Some(old.into_iter().map(|it| it.0).filter(|&slot| !self.has(slot)).collect())
     }
 }

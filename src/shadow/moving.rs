@@ -1,7 +1,7 @@
 //! The maps of moving lamps. Each is traced again when it lags enough to show, the worst first.
 
 use bevy::{
-    math::FloatOrd,
+    math::{FloatOrd, Vec3A},
     platform::{
         collections::{HashMap, HashSet},
         time::Instant,
@@ -11,14 +11,14 @@ use bevy::{
 
 use super::{
     atlas::Atlas,
-    newcomers::greet,
+    newcomers::{greet, waits},
     plan::few,
     scene::Scene,
     tile::Tile,
     tracing::Tracing,
     workers::{threads, trace},
 };
-use crate::index::{Record, Slot, Wanted};
+use crate::index::{Displacement, Record, Slot, Wanted};
 
 /// Tile sizes, for how many lamps at most, and up to how many of their ranges from a camera.
 const DETAIL: [(u32, usize, f32); 2] = [(64, 2, 0.5), (32, 8, 1.5)];
@@ -36,8 +36,8 @@ struct Traced {
 }
 
 impl Traced {
-    fn new(tracing: &Tracing) -> Self {
-        Self { lamp: tracing.lamp, size: tracing.chart.size, frames_ago: 0, is_outdated: false }
+    fn new(lamp: Record, size: u32) -> Self {
+        Self { lamp, size, frames_ago: 0, is_outdated: false }
     }
 
     /// In tolerances.
@@ -46,7 +46,8 @@ impl Traced {
         let turned = 0.2 * self.lamp.direction().distance(lamp.direction());
         let widened = (self.lamp.range() / lamp.range() - 1.0).abs()
             + (self.lamp.outer().0 - lamp.outer().0).abs();
-        let changed = if self.is_outdated || self.size != size { 0.02 } else { 0.0 };
+        let is_altered = (self.lamp.audience, self.lamp.radius()) != (lamp.audience, lamp.radius());
+        let changed = if self.is_outdated || is_altered || self.size != size { 0.02 } else { 0.0 };
         let angle = (moved + turned + widened + changed) / scene.distance(lamp).max(0.1);
         angle / TOLERANCE
             * (1.0 + self.frames_ago as f32 / PATIENCE)
@@ -74,9 +75,10 @@ impl Moving {
     /// Traces until the deadline. `count` is for how many lamps: those that matter most.
     pub fn trace(&mut self, scene: &Scene, tiles: &mut Atlas, count: usize, deadline: Instant) {
         let chosen = self.choose(scene, tiles, count);
-        let untraced = chosen.iter().copied().filter(|it| self.lamps[&it.0].is_none());
+        let untraced =
+            chosen.iter().copied().filter(|it| self.lamps[&it.0].is_none() && waits(&it.1, scene));
         for tracing in greet(untraced.collect(), scene, tiles) {
-            self.lamps.insert(tracing.slot, Some(Traced::new(&tracing)));
+            self.lamps.insert(tracing.slot, Some(Traced::new(tracing.lamp, tracing.chart.size)));
         }
         let mut due = self.due(&chosen, scene);
         while !(due.is_empty() && self.batch.is_empty()) {
@@ -90,7 +92,7 @@ impl Moving {
             trace(&mut self.batch, Some(deadline));
             for done in self.batch.extract_if(.., |it| it.is_done()) {
                 tiles.insert(&done);
-                self.lamps.insert(done.slot, Some(Traced::new(&done)));
+                self.lamps.insert(done.slot, Some(Traced::new(done.lamp, done.chart.size)));
             }
             if Instant::now() >= deadline {
                 break;
@@ -101,8 +103,20 @@ impl Moving {
 
     /// The most important first.
     fn choose(&mut self, scene: &Scene, tiles: &mut Atlas, count: usize) -> Vec<(Slot, Record)> {
-        if !self.lamps.is_empty() {
-            scene.index.displaced().for_each(|(slot, _)| _ = self.lamps.remove(&slot));
+        for (slot, how) in scene.index.displaced() {
+            if how == Displacement::SetOff {
+                // The tile that it had at rest serves until it lags.
+                let traced =
+                    tiles.traced_as(slot).map(|it| Traced::new(it, tiles.tile(slot).size()));
+                self.lamps.extend(
+                    (traced.is_some() || tiles.tile(slot) == Tile::PENDING)
+                        .then_some((slot, traced)),
+                );
+                tiles.note_traced(slot, 0);
+            } else if !self.lamps.is_empty() {
+                self.lamps.remove(&slot);
+            }
+            self.batch.retain(|it| it.slot != slot);
         }
         let wanted = Wanted { count, only_moving: true, audiences: u32::MAX };
         let chosen = scene.index.most_important(wanted, (&scene.gains, &scene.viewers), |it| {
@@ -116,8 +130,24 @@ impl Moving {
             }
         }
         self.batch.retain(|it| self.lamps.contains_key(&it.slot));
-        chosen.iter().for_each(|&slot| _ = self.lamps.entry(slot).or_default());
-        chosen.into_iter().filter_map(|slot| Some((slot, scene.index.lamp(slot)?))).collect()
+        let chosen = chosen.into_iter().filter_map(|slot| Some((slot, scene.index.lamp(slot)?)));
+        let chosen: Vec<_> = chosen.collect();
+        for &(slot, lamp) in &chosen {
+            let traced = self.lamps.entry(slot).or_default();
+            let step =
+                traced.as_ref().map_or(Vec3A::ZERO, |it| lamp.position() - it.lamp.position());
+            // A map is of no use from afar, unless the walls have come along with the origin.
+            let has_shifted = scene.viewers.is_origin_shift(step);
+            if has_shifted || step.length() > lamp.range() {
+                *traced =
+                    has_shifted.then(|| Traced { is_outdated: true, ..Traced::new(lamp, LEAST) });
+                self.batch.retain(|it| it.slot != slot);
+                if !has_shifted {
+                    tiles.remove(slot, Tile::default());
+                }
+            }
+        }
+        chosen
     }
 
     /// With their lags and sizes, the worst last.

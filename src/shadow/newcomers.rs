@@ -1,6 +1,6 @@
 //! New lamps. They stay dark until they have been traced, and the nearest are traced at once.
 
-use bevy::math::FloatOrd;
+use bevy::{math::FloatOrd, platform::collections::HashMap};
 
 use super::{atlas::Atlas, scene::Scene, tile::Tile, tracing::Tracing, workers::trace};
 use crate::index::{Displacement, Record, Slot};
@@ -11,26 +11,38 @@ const SIZE: u32 = 16;
 /// Beyond so many of their ranges from a camera, lamps do not wait, or a city would be dark for long.
 const FARTHEST: f32 = 24.0;
 
-/// Drops the tiles of the lamps that have been displaced. Returns the new ones.
+/// Drops the tiles of the lamps that have gone. Returns the lamps that have come, but for those that
+/// take over such a tile, as the lamps of an edited set do.
 pub(super) fn displace(scene: &Scene, tiles: &mut Atlas) -> Vec<(Slot, Record)> {
-    let mut new = Vec::new();
+    let (mut new, mut orphans) = (HashMap::new(), HashMap::new());
     for (slot, how) in scene.index.displaced() {
         match how {
             // If the walls have come along, the old tile is right. But it may have been a teleport.
             Displacement::Shifted => tiles.spoil(slot),
-            Displacement::Went => tiles.remove(slot, Tile::default()),
-            Displacement::Came => {
-                new.extend(
-                    scene
-                        .index
-                        .lamp(slot)
-                        .filter(|it| scene.distance(it) < FARTHEST)
-                        .map(|it| (slot, it)),
-                );
+            Displacement::Went => {
+                let old = tiles.detach(slot, Tile::default());
+                let spare =
+                    if let Some(key) = old.key { orphans.insert(key, old) } else { Some(old) };
+                spare.into_iter().for_each(|it| tiles.free(it));
+                new.remove(&slot);
             }
+            Displacement::Came => {
+                let Some(lamp) = scene.index.lamp(slot) else { continue };
+                match (!orphans.is_empty()).then(|| orphans.remove(&lamp.shadow_key())).flatten() {
+                    Some(old) => tiles.attach(slot, old),
+                    None => new.extend(waits(&lamp, scene).then_some((slot, lamp))),
+                }
+            }
+            Displacement::SetOff | Displacement::Altered => {}
         }
     }
-    new
+    orphans.into_values().for_each(|it| tiles.free(it));
+    new.into_iter().collect()
+}
+
+/// Whether a lamp stays dark while it has no tile.
+pub(super) fn waits(lamp: &Record, scene: &Scene) -> bool {
+    scene.distance(lamp) < FARTHEST
 }
 
 /// Of lamps that have no tile, traces a few and darkens the rest. Returns those few.

@@ -21,7 +21,7 @@ use super::{
     tracing::Tracing,
     workers::Workers,
 };
-use crate::index::{LampIndex, Slot};
+use crate::index::{Displacement, LampIndex, Slot};
 
 /// A fine map is mended if a change touches less than one in so many of its cells.
 const MENDABLE: u32 = 3;
@@ -41,6 +41,7 @@ pub(super) struct Plan {
     disturbed: HashSet<Slot>,
     foreground: Foreground,
     workers: Workers,
+    is_sweeps_turn: bool,
 }
 
 impl Plan {
@@ -58,12 +59,24 @@ impl Plan {
     /// Forgets displaced lamps, and outdates the tiles that reach a change in the blockers.
     pub fn invalidate(&mut self, scene: &Scene, tiles: &mut Atlas) {
         if scene.index.displaced().next().is_some() && !self.is_done(tiles) {
-            let displaced: HashSet<_> = scene.index.displaced().map(|it| it.0).collect();
+            let displaced: HashSet<_> = scene
+                .index
+                .displaced()
+                .filter(|it| it.1 != Displacement::Altered)
+                .map(|it| it.0)
+                .collect();
             self.swept.retain(|(slot, _)| !displaced.contains(slot));
             self.stale.retain(|(slot, _)| !displaced.contains(slot));
             self.torn.retain(|slot, _| !displaced.contains(slot));
             self.foreground.lamps.retain(|(slot, _)| !displaced.contains(slot));
             self.workers.cancel(|slot| displaced.contains(&slot));
+        }
+        for (slot, _) in scene.index.displaced().filter(|it| it.1 == Displacement::Altered) {
+            if let Some(traced @ 1..) = tiles.traced_size(slot) {
+                self.torn.remove(&slot);
+                tiles.spoil(slot);
+                self.stale.push_back((slot, traced.min(COARSE)));
+            }
         }
         self.disturbed.clear();
         let changes = few(scene.blockers.changes());
@@ -74,24 +87,8 @@ impl Plan {
             }
             // One that has no size is waiting already.
             let Some(traced @ 1..) = tiles.traced_size(slot) else { continue };
-            let (lamp, size) = (scene.index.fixed_lamp(slot), tiles.tile(slot).size());
-            let regions = changes
-                .iter()
-                .filter(|it| is_near && size > COARSE && it.intersects(&lamp.bounds()));
-            let regions = regions.map(|&it| Chart::new(&lamp, size).covering(lamp.position(), it));
-            let region = regions.chain(self.torn.remove(&slot)).reduce(|all, it| {
-                match (all.is_empty(), it.is_empty()) {
-                    (false, false) => all.union(it),
-                    (is_first_empty, _) => {
-                        if is_first_empty {
-                            it
-                        } else {
-                            all
-                        }
-                    }
-                }
-            });
-            match region.filter(|it| it.size().element_product() as u32 * MENDABLE < size * size) {
+            let torn = self.torn.remove(&slot);
+            match is_near.then(|| tear(slot, torn, &changes, scene, tiles)).flatten() {
                 Some(region) => self.torn.extend((!region.is_empty()).then_some((slot, region))),
                 None => tiles.spoil(slot),
             }
@@ -104,8 +101,12 @@ impl Plan {
         let eyes: Vec<_> = scene.viewers.iter().map(|viewer| viewer.eye).collect();
         let [coarse, fine] = SHARES.map(|share| share * tiles.room());
         self.sweep.follow(&eyes, &scene.index, coarse);
-        for slot in self.foreground.follow(&eyes, &scene.index, fine) {
-            self.outdate(slot, tiles);
+        if let Some(dropped) = self.foreground.follow(&eyes, &scene.index, fine) {
+            dropped.into_iter().for_each(|slot| self.outdate(slot, tiles));
+            // The sweep may have had no room for them.
+            let untraced =
+                self.foreground.lamps.iter().filter(|it| tiles.traced_size(it.0) == Some(0));
+            self.stale.extend(untraced.map(|it| (it.0, COARSE)));
         }
         loop {
             let has_begun = self.fill_batch(scene, tiles, deadline);
@@ -144,13 +145,14 @@ impl Plan {
     fn fill_batch(&mut self, scene: &Scene, tiles: &mut Atlas, deadline: Instant) -> bool {
         let mut has_begun = false;
         // Each turn takes little time, but there may be no end of lamps with nothing around them.
-        for turn in (0..256).take_while(|&turn| turn < 3 || Instant::now() < deadline) {
+        for _ in (0..256).take_while(|&turn| turn < 3 || Instant::now() < deadline) {
             let next = match self.next_fine(scene, tiles) {
                 Some(fine) => Some(fine),
                 None if !self.workers.has_room_for_coarse() || !self.has_coarse_work() => break,
-                None if turn % 2 == 0 => self.next_stale(tiles),
-                None => self.next_swept(&scene.index, tiles),
+                None if self.is_sweeps_turn => self.next_swept(&scene.index, tiles),
+                None => self.next_stale(tiles),
             };
+            self.is_sweeps_turn ^= next.is_none_or(|it| it.1 <= COARSE);
             let Some((slot, mut size)) = next else { continue };
             has_begun = true;
             self.workers.cancel(|it| it == slot);
@@ -206,9 +208,29 @@ impl Plan {
     }
 }
 
+/// The cells of a lamp's map that are stale, with those that were. `None` if it is not to be mended.
+fn tear(
+    slot: Slot,
+    torn: Option<IRect>,
+    changes: &[Aabb3d],
+    scene: &Scene,
+    tiles: &Atlas,
+) -> Option<IRect> {
+    let (lamp, size) = (scene.index.fixed_lamp(slot), tiles.tile(slot).size());
+    (size > COARSE && !tiles.is_wrong(slot)).then_some(())?;
+    let changes = changes.iter().filter(|it| it.intersects(&lamp.bounds()));
+    let regions = changes.map(|&it| Chart::new(&lamp, size).covering(lamp.position(), it));
+    let region = regions.chain(torn).filter(|it| !it.is_empty()).reduce(|all, it| all.union(it));
+    Some(region.unwrap_or_default())
+        .filter(|it| it.size().element_product() as u32 * MENDABLE < size * size)
+}
+
 /// Among very many changes, it is quicker to trace a few lamps needlessly than to sort it out.
 pub(super) fn few(changes: &[Aabb3d]) -> Vec<Aabb3d> {
     let merged = |run: &[Aabb3d]| run.iter().fold(run[0], |all, change| all.merge(change));
+    let mut changes = changes.to_vec();
+    // Neighbours are merged, in strips of a chunk's width.
+    changes.sort_unstable_by_key(|it| ((it.min.x / 64.0) as i32, it.min.z as i32));
     changes.chunks(changes.len().div_ceil(64).max(1)).map(merged).collect()
 }
 

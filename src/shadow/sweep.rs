@@ -12,7 +12,7 @@ pub(super) const SMALLEST: u32 = 8;
 /// The finest map that is quick enough to trace whenever something moves.
 pub(super) const COARSE: u32 = 64;
 /// Tile sizes, and up to how many chunk widths from a camera each is used.
-const DETAIL: [(u32, f32); 3] = [(COARSE, 0.6), (32, 3.0), (16, f32::INFINITY)];
+const DETAIL: [(u32, f32); 2] = [(COARSE, 0.6), (32, 3.0)];
 /// It is planned anew when a camera has moved this many metres.
 const STRIDE: f32 = 12.0;
 
@@ -74,7 +74,8 @@ impl Sweep {
             let detail = DETAIL.iter().filter(|detail| distance < detail.1).map(|detail| detail.0);
             // No chunk takes more than an eighth of what is left, so that detail falls gradually.
             let size = detail
-                .chain(sizes.clone())
+                // Where some lamps must go without, the room goes furthest in the smallest.
+                .chain(sizes.clone().filter(|&size| least > 0 || size == SMALLEST))
                 .find(|&size| size >= least && cost(size) <= spare / 8.0);
             let goal = Goal { revision: chunk.revision(), size: size.unwrap_or(least) };
             spare -= cost(goal.size);

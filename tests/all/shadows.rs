@@ -452,3 +452,79 @@ fn a_small_change_keeps_a_fine_maps_detail_and_ends_as_a_fresh_map_would() {
     studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_secs(2);
     assert_alike(&mended, &studio.picture(), 50.0, "as a fresh map");
 }
+
+/// A wall along x = 0 with a row of lamps to its east, all traced. Nothing more can be, in time.
+fn lit_wall(spawn: impl FnOnce(&mut Studio, Vec<Transform>)) -> (Studio, RgbImage) {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 60.0));
+    spawn(&mut studio, (-6..6).map(|z| Transform::from_xyz(3.0, 3.0, 3.0 * z as f32)).collect());
+    let picture = studio.picture();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    (studio, picture)
+}
+
+#[test]
+fn lamps_keep_their_light_and_shadows_as_their_set_is_edited_and_as_they_set_off() {
+    let (lamp, mut set) = (Lamp::new(2000.0, 8.0), Entity::PLACEHOLDER);
+    let (mut studio, before) = lit_wall(|studio, places| {
+        set = studio.spawn(LampSet::default().with(lamp, Switch::ON, places))
+    });
+    studio.entity(set).get_mut::<LampSet>().unwrap().add(
+        lamp,
+        Switch::ON,
+        [Transform::from_xyz(90.0, 3.0, 0.0)],
+    );
+    assert_alike(&studio.next_picture(), &before, 50.0, "edited");
+    studio.entity(set).insert(Transform::from_xyz(0.0, 0.0, 0.001));
+    assert_alike(&studio.next_picture(), &before, 50.0, "setting off");
+}
+
+#[test]
+fn a_lamp_that_changes_layers_is_stopped_by_what_is_on_those() {
+    use bevy::camera::visibility::RenderLayers;
+    let mut studio = Studio::dark();
+    let (both, floor) = (RenderLayers::from_layers(&[0, 1]), studio.floor(Way::Standard));
+    studio.camera().insert(both.clone());
+    studio.entity(floor).insert(both);
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 60.0));
+    let lamp = studio.lamp(Lamp::street(), vec3(3.0, 3.0, 0.0));
+    for (layer, passes) in [(0, false), (1, true), (0, false)] {
+        studio.entity(lamp).insert(RenderLayers::layer(layer));
+        assert_eq!(on_ground(&studio.picture(), -3.0, 0.0).x > 0.0, passes);
+    }
+}
+
+#[test]
+fn a_wall_that_goes_while_a_new_mesh_is_awaited_takes_its_shadow_along() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    let wall = wall(&mut studio, Way::Standard, vec2(-2.0, 0.0), vec2(0.2, 60.0));
+    studio.lamp(Lamp::street(), Vec3::Y * 4.0);
+    assert_eq!(on_ground(&studio.picture(), -5.0, 0.0).x, 0.0);
+    studio.entity(wall).despawn();
+    let ball = Mesh3d(studio.world_mut().add_asset(Mesh::from(Sphere::new(0.2))));
+    studio.spawn((ball, LampBlocker, Transform::from_xyz(4.0, 0.2, 0.0)));
+    assert!(on_ground(&studio.picture(), -5.0, 0.0).x > 0.1);
+}
+
+#[test]
+fn a_mesh_that_is_edited_in_every_frame_blocks_and_leaves_its_lamp_lit() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.picture();
+    studio.lamp(Lamp::street(), Vec3::Y * 6.0);
+    let awning = studio
+        .world_mut()
+        .add_asset(Plane3d::default().mesh().size(4.0, 4.0).subdivisions(20).build());
+    studio.spawn((Mesh3d(awning.clone()), LampBlocker, Transform::from_xyz(3.0, 3.0, 0.0)));
+    let film = studio.film(12, |studio, _| {
+        studio
+            .world_mut()
+            .resource_mut::<Assets<Mesh>>()
+            .get_mut(&awning)
+            .unwrap()
+            .translate_by(Vec3::Y * 1e-3);
+    });
+    assert!(on_ground(&film[11], -6.0, 0.0).x > 0.1 && on_ground(&film[11], 8.0, 0.0).x == 0.0);
+}
