@@ -96,6 +96,8 @@ fn a_save_of_every_entity_brings_back_none_of_the_plugins_own() {
     scene.write_to_world(world, &mut EntityHashMap::new()).unwrap();
 
     assert_alike(&studio.picture(), &before, 60.0, "everything-loaded");
+    // A lamp has a second stand-in until its shadow map has faded in.
+    (0..12).for_each(|_| studio.frame().unwrap());
     assert_eq!(placed(studio.world_mut()).len(), entities.len());
 }
 
