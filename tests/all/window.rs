@@ -360,8 +360,7 @@ fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
     window.click(33, 486);
     // The town again, and then the city, with no cars and fewer lamps.
     [27, 187].into_iter().for_each(|x| window.click(x, 15));
-    // The large city's frames can be so long that a click falls between two, so it is asked twice.
-    for (y, text) in [(36, "100"), (36, "100"), (57, "0")] {
+    for (y, text) in [(57, "0"), (36, "100")] {
         window.xdotool("sleep 2");
         window.type_at((144, y), text);
         window.xdotool("sleep 1, key Return");

@@ -39,6 +39,8 @@ pub fn show(
     let screen = context.viewport_rect();
     let is_wide = screen.width() > 2.2 * WIDTH;
     let is_phone = !is_wide && screen.height() > screen.width();
+    // Where frames are long, a press and its release are seen far apart, and are still a click.
+    context.options_mut(|options| options.input_options.max_click_duration = 5.0);
     context.all_styles_mut(|style| {
         style.spacing = default();
         if is_phone {
