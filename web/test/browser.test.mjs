@@ -218,11 +218,20 @@ test("the browser keeps its keys, and the app takes typing, the link and both do
       await frames(page, 3);
     }
     assert.ok(tabs > 10 && tabs < 100, `the focus left after ${tabs} tabs`);
-    await page.locator("canvas").focus();
-    await page.keyboard.press("Tab");
+  }));
+
+test("Shift+Tab leaves from the first control", () =>
+  visit("scene=workbench", async (page) => {
+    const press = (key) => page.keyboard.press(key).then(() => frames(page, 3));
+    const isOnCanvas = () => page.evaluate(() => document.activeElement.id === "lamplighter");
     await frames(page, 3);
-    await page.keyboard.press("Shift+Tab");
-    assert.notEqual(await page.evaluate(() => document.activeElement.id), "lamplighter");
+    await page.locator("canvas").focus();
+    await press("Tab");
+    await page.keyboard.down("Shift");
+    await frames(page, 3);
+    await press("Tab");
+    await page.keyboard.up("Shift");
+    assert.ok(!(await isOnCanvas()));
   }));
 
 test("a script that fails to download gets a message", async () => {
