@@ -17,7 +17,7 @@ pub(super) struct Edge {
     pub rims: [Sample; 2],
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Corner {
     sample: Sample,
     /// The edges between it and the corners before it, in x and in y.
@@ -31,23 +31,25 @@ pub(super) struct Survey {
     size: i32,
     /// About how many radians a cell spans.
     pub angle: f32,
+    /// How many rows of corners have been cast. There are one more than of cells.
+    pub rows: i32,
+    /// Only so many of the last are kept, which is a power of two. All would be 12 MB for a fine map.
+    kept_rows: i32,
     corners: Vec<Corner>,
     pub edges: Vec<Edge>,
 }
 
 impl Survey {
-    pub fn new(size: i32, angle: f32) -> Self {
-        Self { size, angle, corners: Vec::new(), edges: Vec::new() }
-    }
-
-    /// How many rows of corners it has. There are one more than of cells.
-    pub fn rows(&self) -> i32 {
-        self.corners.len() as i32 / (self.size + 1)
+    pub fn new(size: i32, angle: f32, kept_rows: u32) -> Self {
+        let kept_rows = kept_rows.next_power_of_two() as i32;
+        Self { size, angle, rows: 0, kept_rows, corners: Vec::new(), edges: Vec::new() }
     }
 
     /// `cast` is given a place, in cells from its first corner.
     pub fn add_row(&mut self, cast: impl Fn(Vec2) -> Sample) {
-        let y = self.rows();
+        self.corners.resize((self.kept_rows * (self.size + 1)) as usize, default());
+        let y = self.rows;
+        self.rows += 1;
         for at in (0..=self.size).map(|x| ivec2(x, y)) {
             let sample = cast(at.as_vec2());
             let mut corner = Corner { sample, edges: [None; 2], is_beside_edge: false };
@@ -63,21 +65,20 @@ impl Survey {
                     self.edges.push(Edge { along, at: place(along), rims });
                 }
             }
-            self.corners.push(corner);
+            self.index(at).into_iter().for_each(|index| self.corners[index] = corner);
         }
     }
 
     fn index(&self, at: IVec2) -> Option<usize> {
-        (at.min_element() >= 0 && at.x <= self.size)
-            .then(|| (at.y * (self.size + 1) + at.x) as usize)
+        let is_inside = at.min_element() >= 0 && at.x <= self.size && at.y < self.rows;
+        is_inside.then(|| ((at.y & (self.kept_rows - 1)) * (self.size + 1) + at.x) as usize)
     }
 
     /// The samples at a cell's corners, if no edge is beside any, as for most cells.
     #[inline]
     pub fn plain(&self, at: IVec2) -> Option<[Sample; 4]> {
-        let (first, row) = (self.index(at)?, self.size as usize + 1);
-        let [a, b] = self.corners.get(first..)?.first_chunk()?;
-        let [c, d] = self.corners.get(first + row..)?.first_chunk()?;
+        let [a, b] = self.corners[self.index(at)?..].first_chunk()?;
+        let [c, d] = self.corners[self.index(at + IVec2::Y)?..].first_chunk()?;
         let is_plain = !(a.is_beside_edge | b.is_beside_edge | c.is_beside_edge | d.is_beside_edge);
         is_plain.then_some([a.sample, b.sample, c.sample, d.sample])
     }

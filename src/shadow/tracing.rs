@@ -44,7 +44,10 @@ impl Tracing {
         let chart = Chart::new(&lamp, size);
         let surveyed = region.inflate(Penumbrae::reach(size)).intersect(chart.whole());
         let surroundings = scene.blockers.around(&scene.light(&lamp), lamp.bounds());
-        let (survey, (cells, layered)) = (Survey::new(surveyed.width(), chart.angle()), default());
+        let (survey, (cells, layered)) = (
+            Survey::new(surveyed.width(), chart.angle(), Penumbrae::reach(size) as u32 + 4),
+            default(),
+        );
         let penumbrae = Penumbrae::new(lamp.radius() / lamp.range(), size, surveyed.size());
         Self {
             penumbrae,
@@ -83,7 +86,7 @@ impl Tracing {
         let mut fitting = Fitting::default();
         while !self.is_done() {
             let row = first.y + self.cells.len() as i32 / self.region.width();
-            if self.survey.rows()
+            if self.survey.rows
                 <= self.surveyed.height().min(row + 1 + Penumbrae::reach(self.chart.size))
             {
                 self.survey.add_row(|at| {
@@ -106,6 +109,9 @@ impl Tracing {
                 return;
             }
         }
+        // Giving back this much memory takes time, which is better not the frame's.
+        self.penumbrae = Penumbrae::new(0.0, 0, IVec2::ZERO);
+        self.survey.edges = Vec::new();
     }
 
     fn push(&mut self, cell: Cell) {
