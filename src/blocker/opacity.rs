@@ -66,6 +66,8 @@ impl Opacity {
 pub(super) struct Opacities {
     /// Of the meshes whose type of material is followed.
     pub followed: EntityHashMap<Opacity>,
+    /// The textures that a material uses as a mask.
+    pub masks: HashSet<AssetId<Image>>,
     /// What the renderer last said of the others, and the order in which it is asked again.
     reported: EntityHashMap<Drawn>,
     to_ask: VecDeque<Entity>,
@@ -103,7 +105,7 @@ pub(super) fn inquire(
     mut inquiry: ResMut<Inquiry>,
     meshes: Query<(), With<Mesh3d>>,
 ) {
-    let Opacities { followed, reported, to_ask, changed } = &mut *opacities;
+    let Opacities { followed, reported, to_ask, changed, .. } = &mut *opacities;
     for (mesh, drawn) in inquiry.answers.drain(..) {
         if let Some(old) = reported.get_mut(&mesh).filter(|old| **old != drawn) {
             *old = drawn;
@@ -140,6 +142,11 @@ pub(crate) fn follow_material<M: Material>(app: &mut App, opacity: fn(&M) -> Opa
         if !differing.is_empty() {
             known.extend(differing.iter().map(|&id| (id, of(id))));
             known.retain(|&id, it| *it != Opacity::Solid && materials.contains(id));
+        }
+        for &id in &differing {
+            if let Opacity::Masked { texture, .. } = of(id) {
+                opacities.masks.insert(texture);
+            }
         }
         let users = all.iter().take_while(|_| !differing.is_empty());
         for (mesh, material) in users.filter(|it| differing.contains(&it.1.id())).chain(&swapped) {

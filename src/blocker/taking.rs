@@ -20,7 +20,6 @@ const MASKED: f32 = 0.6;
 /// What is kept only while there are blockers.
 #[derive(Default)]
 pub(super) struct Taken {
-    masks: Masks,
     motion: Motion,
     /// Where each rigid body was last.
     places: EntityHashMap<Affine3A>,
@@ -35,7 +34,7 @@ pub(super) fn take(
     (mut meshes, poses): (Meshes, Poses),
     (assets, mut events): (Res<Assets<Mesh>>, MessageReader<AssetEvent<Mesh>>),
     mut images: Option<(Res<Assets<Image>>, MessageReader<AssetEvent<Image>>)>,
-    mut taken: Local<Option<Taken>>,
+    (mut taken, mut masks): (Local<Option<Taken>>, Local<Masks>),
 ) {
     let Blockers { deadline, max_bytes, copies, models, instances, bodies } = &mut *blockers;
     for event in events.read() {
@@ -53,6 +52,26 @@ pub(super) fn take(
         }
     }
     let mut due = std::mem::take(&mut opacities.changed);
+    if let Some((images, events)) = &mut images {
+        for event in events.read() {
+            let (AssetEvent::Added { id }
+            | AssetEvent::Modified { id }
+            | AssetEvent::Removed { id }) = *event
+            else {
+                continue;
+            };
+            let is_mask = if images.contains(id) {
+                opacities.masks.contains(&id)
+            } else {
+                opacities.masks.remove(&id)
+            };
+            if masks.follow(id, images.get(id), is_mask) {
+                let uses_it =
+                    |it: &Opacity| matches!(it, Opacity::Masked { texture, .. } if *texture == id);
+                due.extend(opacities.followed.iter().filter(|it| uses_it(it.1)).map(|it| *it.0));
+            }
+        }
+    }
     let Some(deadline) = *deadline else {
         if taken.take().is_some() {
             (*models, *instances, *bodies) = default();
@@ -60,18 +79,8 @@ pub(super) fn take(
         return;
     };
     due.extend(meshes.due(taken.is_none()));
-    let Taken { masks, motion, places } = taken.get_or_insert_default();
+    let Taken { motion, places } = taken.get_or_insert_default();
     due.extend(motion.settle().into_iter().chain(poses.entities()));
-    for event in images.iter_mut().flat_map(|it| it.1.read()) {
-        if let AssetEvent::Added { id } | AssetEvent::Modified { id } | AssetEvent::Removed { id } =
-            *event
-            && masks.forget(id)
-        {
-            let uses_it =
-                |it: &Opacity| matches!(it, Opacity::Masked { texture, .. } if *texture == id);
-            due.extend(opacities.followed.iter().filter(|it| uses_it(it.1)).map(|it| *it.0));
-        }
-    }
 
     let sources = Sources(&assets, copies);
     instances.changes.clear();

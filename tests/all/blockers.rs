@@ -236,3 +236,23 @@ fn on_a_server_only_what_is_marked_blocks() {
     app.update();
     assert_eq!(ask(&mut app, |lamps| lamps.light_at(Vec3::ZERO).red), 0.0);
 }
+
+#[test]
+fn the_holes_of_a_compressed_mask_in_the_render_world_alone_pass_light() {
+    let mut studio = lit_floor();
+    let pane = pane(&mut studio, square());
+    // One block of BC2, which begins with four bits of alpha for each pixel. Its northern half is a hole.
+    let (size, block) =
+        (Extent3d { width: 4, height: 4, ..default() }, [0, 255, 255, 0].map(|it| [it; 4]));
+    let (format, usage) = (TextureFormat::Bc2RgbaUnormSrgb, RenderAssetUsages::RENDER_WORLD);
+    let fence = Image {
+        data: Some(block.concat()),
+        ..Image::new_uninit(size, TextureDimension::D2, format, usage)
+    };
+    let (fence, alpha_mode) = (studio.world_mut().add_asset(fence), AlphaMode::Mask(0.5));
+    // As from a file, its data is gone before any entity has it.
+    let material = studio.material(StandardMaterial { alpha_mode, ..fence.into() });
+    assert_eq!(is_lit(&mut studio), [false; 2]);
+    studio.entity(pane).insert(material);
+    assert_eq!(is_lit(&mut studio), [true, false]);
+}
