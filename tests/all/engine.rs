@@ -112,18 +112,19 @@ fn the_binding_that_a_gpu_gets_draws_the_same_picture() {
 fn the_quality_sets_the_budgets_that_the_game_has_left_alone() {
     let mut studio = Studio::dark();
     assert_eq!(*studio.world().resource::<Quality>(), Quality::High);
-    let floor = studio.floor(Way::NotExtended);
-    studio.entity(floor).insert(LampBlocker);
+    studio.floor(Way::NotExtended);
     (0..100).for_each(|x| _ = studio.lamp(Lamp::new(50.0, 3.0), vec3(0.3 * x as f32, 1.0, 0.0)));
     // The documented stand-ins and shadow maps.
     for (quality, own, lights) in [
-        (Quality::High, 64, 64 + 2),
-        (Quality::Medium, 64, 64 + 1),
-        (Quality::Low, 64, 32),
-        (Quality::Low, 50, 50),
+        (Quality::High, 64, (64, 2)),
+        (Quality::Medium, 64, (64, 1)),
+        (Quality::Low, 64, (32, 0)),
+        (Quality::Low, 50, (50, 0)),
     ] {
         studio.insert_resource(quality).insert_resource(StandIns { budget: own });
         (0..15).for_each(|_| studio.frame().unwrap());
-        assert_eq!(studio.stand_ins(), lights, "{quality:?}");
+        let all = studio.world().iter_entities().filter_map(|it| it.get::<PointLight>());
+        let mapped = all.filter(|it| it.shadow_maps_enabled).count();
+        assert_eq!((studio.stand_ins(), mapped), lights, "{quality:?}");
     }
 }

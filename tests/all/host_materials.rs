@@ -33,11 +33,17 @@ pub fn picture_of(ways: [Way; 3], hour: f32, more: fn(&mut Studio)) -> RgbImage 
 
 #[test]
 fn all_three_ways_agree_and_no_lamp_counts_twice() {
+    // Under WebGL2's limits the stand-ins have no shadows to compare with.
+    let like_for_like = |studio: &mut Studio| {
+        let limits = studio.world().resource::<bevy::light::cluster::GlobalClusterSettings>();
+        let enabled = limits.supports_storage_buffers;
+        studio.insert_resource(LampShadows { enabled, ..default() });
+    };
     for hour in [0.0, 12.0] {
-        let bevys = picture_of([Way::NotExtended; 3], hour, |_| {});
+        let bevys = picture_of([Way::NotExtended; 3], hour, like_for_like);
         assert!(brightness(&bevys) > 0.05);
         for ways in [[Way::LampMaterial; 3], [Way::Standard; 3], WAYS] {
-            let picture = picture_of(ways, hour, |_| {});
+            let picture = picture_of(ways, hour, like_for_like);
             println!("{ways:?} at {hour}: {:.1} dB", psnr(&picture, &bevys));
             assert_alike(&picture, &bevys, 44.0, "three-ways");
         }

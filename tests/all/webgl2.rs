@@ -56,6 +56,8 @@ mod limited {
     fn with_prepasses_too_there_is_no_room_and_stand_ins_take_over() {
         let [mut ours, _] = with_environment_map();
         ours.camera().insert(Msaa::Off);
+        // Here the stand-ins have no shadows to compare with.
+        ours.insert_resource(LampShadows { enabled: false, ..default() });
         ours.lamp(Lamp::street(), vec3(2.0, 4.0, 3.0));
         let roomy = ours.picture();
         assert_eq!(ours.stand_ins(), 0);

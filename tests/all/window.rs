@@ -25,6 +25,8 @@ struct Window {
     _server: Running,
     display: String,
     folder: Folder,
+    /// Whether each step waits for frames, which takes a picture that never rests.
+    is_in_step: bool,
 }
 
 impl Window {
@@ -47,7 +49,7 @@ impl Window {
         let mut app = folder.command(&format!("{options} --quality high"));
         app.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale_factor);
         let app = Running(app.stderr(Stdio::null()).spawn().unwrap());
-        let mut window = Self { app, _server: server, display, folder };
+        let mut window = Self { app, _server: server, display, folder, is_in_step: false };
         window.until("the first picture", |window| {
             window.picture().pixels().any(|pixel| pixel.0 == [255, 0, 0] || pixel[0] > 200)
         });
@@ -88,6 +90,15 @@ impl Window {
                 Command::new("xdotool").args(step.split_whitespace()).env("DISPLAY", &self.display),
             );
             sleep(Duration::from_millis(300));
+            // The first may have begun before the step, and the second is drawn a frame late.
+            (0..3).filter(|_| self.is_in_step).for_each(|_| self.wait_for_frame());
+        }
+    }
+
+    fn wait_for_frame(&self) {
+        let (before, start) = (self.screen(0, 320), Instant::now());
+        while self.screen(0, 320) == before && start.elapsed().as_secs() < 20 {
+            sleep(Duration::from_millis(50));
         }
     }
 
@@ -355,6 +366,8 @@ fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
     let mut window = Window::open(
         "town --latitude 60 --date 2026-12-21 --time 12:00 --day-length 1440 --resolution 0.25",
     );
+    // These scenes' frames can take seconds.
+    window.is_in_step = true;
     window.type_at((162, 360), "06:30");
     window.xdotool("sleep 1.5, key Return");
     window.click(33, 486);
@@ -369,6 +382,7 @@ fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
     window.until("the city to fill the frame", |window| {
         window.picture().pixels().filter(|it| it[0] > it[2]).count() > 235 * 170 / 5
     });
+    window.is_in_step = false;
     window.click(128, 15);
     window.until("the workbench", |window| brightness(&window.picture()) > 0.2);
     window.click(40, 600);
