@@ -69,7 +69,7 @@ fn meshlet_sets() -> [Set; 2] {
     })
 }
 
-/// Bevy 0.19.1 cannot draw them in a prepass or deferred: it binds their material to the wrong group.
+/// Bevy 0.20.1 cannot draw them in a prepass or deferred: it binds their material to the wrong group.
 #[test]
 fn forward_meshlets() {
     check("forward-meshlets", meshlet_sets(), meshlet_ball);
