@@ -189,9 +189,8 @@ fn a_blocker_that_never_rests_leaves_no_room_of_a_house_without_its_shadows() {
     }
     let rooms = || (0..144).map(|room| (uvec2(room % 12, room / 12), room % 2 == room / 12 % 2));
     let centre = |room: UVec2| room.as_vec2() * 3.0 - 16.5;
-    // It is too tall to cast its shadow as a box.
-    let fan =
-        studio.block(Way::Standard, centre(UVec2::ZERO).extend(0.0).xzy(), vec3(0.5, 30.0, 0.1));
+    // It is too long to cast its shadow as a box, and turns within reach of every lamp.
+    let fan = studio.block(Way::Standard, Vec3::NEG_Y * 2.0, vec3(60.0, 0.1, 60.0));
     studio.picture();
     studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_millis(3);
     // Every other room has a lamp.
@@ -199,13 +198,21 @@ fn a_blocker_that_never_rests_leaves_no_room_of_a_house_without_its_shadows() {
         studio.lamp(Lamp::new(3000.0, 8.0), (centre(room) + 0.8).extend(2.0).xzy());
     }
     let is_right = |picture: &RgbImage| {
-        rooms().skip(1).all(|(room, is_lit)| {
+        rooms().all(|(room, is_lit)| {
             (on_ground(picture, centre(room).x, centre(room).y).x > 0.0) == is_lit
         })
     };
-    let mut turn =
-        |studio: &mut Studio, _| studio.entity(fan).get_mut::<Transform>().unwrap().rotate_y(0.1);
-    assert!((0..100).any(|_| is_right(&studio.film(20, &mut turn)[19])));
+    // Not a film, whose end lets the shadows settle with the fan at rest.
+    let turn = |studio: &mut Studio| {
+        studio.entity(fan).get_mut::<Transform>().unwrap().rotate_y(0.1);
+        studio.frame().unwrap();
+    };
+    let target = studio.target.as_image().unwrap().clone();
+    assert!((0..100).any(|_| {
+        let shot = studio.shoot(&target);
+        (0..10).for_each(|_| turn(&mut studio));
+        shot.try_recv().is_ok_and(|it| is_right(&it.try_into_dynamic().unwrap().into_rgb8()))
+    }));
 }
 
 #[test]
