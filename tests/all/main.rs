@@ -27,6 +27,7 @@ mod levels;
 mod own_materials;
 mod renderer_features;
 mod scenes;
+mod shadow_upkeep;
 mod shadows;
 mod shapes;
 mod sky;

@@ -1,0 +1,273 @@
+//! Shadows keep up with change, within their budgets of time and memory.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+use bevy_lamplighter::prelude::*;
+use image::RgbImage;
+
+use crate::{
+    shadows::{room, wall, without_shadows},
+    support::*,
+};
+
+#[test]
+fn a_new_lamp_has_a_shadow_in_its_first_frame() {
+    let mut studio = Studio::dark();
+    room(&mut studio, Way::Standard);
+    studio.lamp(Lamp::street(), vec3(60.0, 5.0, 0.0));
+    studio.picture();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.lamp(Lamp::street(), vec3(9.0, 5.0, 0.5));
+    let flash = studio.next_picture();
+    assert!(on_ground(&flash, 7.0, 0.0).x > 0.4);
+    assert_eq!(brightness(&crop(&flash, 62, 62, 36, 36)), 0.0);
+}
+
+#[test]
+fn a_blocker_that_never_rests_leaves_no_room_of_a_house_without_its_shadows() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    for line in (-6..=6).map(|line| 3.0 * line as f32) {
+        wall(&mut studio, Way::Standard, vec2(line, 0.0), vec2(0.2, 36.0));
+        wall(&mut studio, Way::Standard, vec2(0.0, line), vec2(36.0, 0.2));
+    }
+    let rooms = || (0..144).map(|room| (uvec2(room % 12, room / 12), room % 2 == room / 12 % 2));
+    let centre = |room: UVec2| room.as_vec2() * 3.0 - 16.5;
+    // It is too long to cast its shadow as a box, and turns within reach of every lamp.
+    let fan = studio.block(Way::Standard, Vec3::NEG_Y * 2.0, vec3(60.0, 0.1, 60.0));
+    studio.picture();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_millis(3);
+    // Every other room has a lamp.
+    for (room, _) in rooms().filter(|it| it.1) {
+        studio.lamp(Lamp::new(3000.0, 8.0), (centre(room) + 0.8).extend(2.0).xzy());
+    }
+    let is_right = |picture: &RgbImage| {
+        rooms().all(|(room, is_lit)| {
+            (on_ground(picture, centre(room).x, centre(room).y).x > 0.0) == is_lit
+        })
+    };
+    // Not a film, whose end lets the shadows settle with the fan at rest.
+    let turn = |studio: &mut Studio| {
+        studio.entity(fan).get_mut::<Transform>().unwrap().rotate_y(0.1);
+        studio.frame().unwrap();
+    };
+    let target = studio.target.as_image().unwrap().clone();
+    assert!((0..100).any(|_| {
+        let shot = studio.shoot(&target);
+        (0..10).for_each(|_| turn(&mut studio));
+        shot.try_recv().is_ok_and(|it| is_right(&it.try_into_dynamic().unwrap().into_rgb8()))
+    }));
+}
+
+#[test]
+fn a_large_blocker_that_never_rests_does_not_hold_up_a_wall() {
+    let mut studio = Studio::dark();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.lamp(Lamp::street(), vec3(-4.0, 3.0, 0.0));
+    let mill = studio.spawn((Shape::icosphere(5), LampBlocker));
+    for frame in 0..12 {
+        studio.entity(mill).insert(
+            Transform::from_xyz(0.0, 90.0, 0.0)
+                .with_scale(Vec3::splat(20.0))
+                .with_rotation(Quat::from_rotation_z(frame as f32)),
+        );
+        if frame == 2 {
+            wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.4, 9.0));
+        }
+        studio.frame().unwrap();
+    }
+    let [near, far] = [-2.0, 2.0].map(|x| ask(&mut studio, move |it| it.light_at(Vec3::X * x).red));
+    assert!(near > 1.0 && far == 0.0, "{near} and {far}");
+}
+
+#[test]
+fn empty_degenerate_and_huge_blockers_are_taken_a_little_at_a_time() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.lamp(Lamp::street(), vec3(-8.0, 3.0, 0.0));
+    studio.picture();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    let triangles = |points: Vec<Vec3>| {
+        Mesh::new(
+            bevy::mesh::PrimitiveTopology::TriangleList,
+            bevy::asset::RenderAssetUsages::MAIN_WORLD,
+        )
+        .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, points)
+    };
+    let mut ball = Shape::icosphere(8).mesh().unwrap().scaled_by(Vec3::splat(4.0));
+    ball.asset_usage = bevy::asset::RenderAssetUsages::MAIN_WORLD;
+    for mesh in
+        [triangles(vec![]), triangles(vec![Vec3::ONE; 7]), triangles(vec![Vec3::NAN; 3]), ball]
+    {
+        let mesh = Mesh3d(studio.world_mut().add_asset(mesh));
+        studio.spawn((mesh, LampBlocker));
+    }
+    (0..20).for_each(|_| studio.frame().unwrap());
+    assert!(!ask(&mut studio, |lamps| lamps.shadows_settled()));
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_secs(2);
+    let picture = studio.picture();
+    assert!(on_ground(&picture, 6.0, 0.0).x == 0.0 && on_ground(&picture, -8.0, 0.0).x > 0.5);
+}
+
+#[test]
+fn shadow_memory_keeps_to_its_cap_and_the_nearest_lamps_keep_their_shadows() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(40_000.0, 0.4));
+    let places = (-1000..1000).map(|x| Transform::from_xyz(15.0 * x as f32, 5.0, 4.0));
+    studio.spawn(LampSet::default().with(Lamp::street(), Switch::ON, places));
+    for max_bytes in [24_000_000, 1_200_000] {
+        studio.world_mut().resource_mut::<LampShadows>().max_bytes = max_bytes;
+        let picture = studio.picture();
+        assert!(on_ground(&picture, 0.0, -5.0).x == 0.0 && on_ground(&picture, 0.0, 5.0).x > 0.5);
+        assert!(
+            (max_bytes / 12..=max_bytes)
+                .contains(&ask(&mut studio, |it| it.shadow_bytes() + it.blocker_bytes()))
+        );
+    }
+}
+
+#[test]
+fn a_district_that_streams_in_never_lights_what_its_walls_hide() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.lamp(Lamp::street(), vec3(60.0, 5.0, 0.0));
+    studio.picture();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_micros(200);
+    let wall = Plane3d::new(Vec3::X, Vec2::splat(40.0)).mesh().subdivisions(99).build();
+    let wall =
+        (Mesh3d(studio.world_mut().add_asset(wall)), studio.material(StandardMaterial::default()));
+    studio.spawn(wall);
+    for z in -12..12 {
+        studio.lamp(Lamp::new(2000.0, 12.0), vec3(3.0, 3.0, 1.5 * z as f32));
+    }
+    let film = studio.film(40, |_, _| {});
+    assert!(film.iter().all(|it| brightness(&crop(it, 0, 0, 79, SIDE)) == 0.0));
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_secs(2);
+    let [last, settled] =
+        [studio.picture(), without_shadows(&mut studio)].map(|it| crop(&it, 82, 0, 70, SIDE));
+    assert_alike(&last, &settled, 50.0, "every lamp is lit");
+}
+
+#[test]
+fn a_moving_lamp_whose_map_lags_neither_passes_a_wall_nor_leaves_it_dark() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 60.0));
+    let lamps = [-15.0, -5.0, 5.0, 15.0].map(|z| studio.lamp(Lamp::street(), vec3(8.0, 3.0, z)));
+    studio.picture();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    let film = studio.film(24, |studio, frame| {
+        for lamp in lamps {
+            studio.entity(lamp).get_mut::<Transform>().unwrap().translation.x =
+                1.0 + 0.6 * (frame as f32 - 12.0).abs();
+        }
+    });
+    for picture in film {
+        assert!(
+            brightness(&crop(&picture, 0, 0, 79, SIDE)) == 0.0
+                && on_ground(&picture, 0.25, 5.0).x > 0.1
+        );
+    }
+}
+
+#[test]
+fn a_small_change_keeps_a_fine_maps_detail_and_ends_as_a_fresh_map_would() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    for x in -12..=12 {
+        studio.block(Way::Standard, vec3(0.15 * x as f32, 0.6, -3.0), vec3(0.04, 1.2, 0.04));
+    }
+    studio.lamp(Lamp::street().with_radius(0.02), Vec3::Y * 3.0);
+    let above = Viewpoint::new(vec3(0.0, 6.0, -1.0), Vec3::NEG_Z).with_up(Vec3::NEG_Z);
+    studio.camera().insert((above, Lens::orthographic(8.0, 0.1, 100.0)));
+    let bars = |picture: &RgbImage| crop(picture, 0, 0, SIDE, 40);
+    let before = studio.picture();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_millis(1);
+    studio.block(Way::Standard, vec3(1.0, 1.0, 1.0), Vec3::splat(0.5));
+    for picture in studio.film(20, |_, _| {}) {
+        assert_alike(&bars(&picture), &bars(&before), 55.0, "the bars stay");
+    }
+    let mended = studio.picture();
+    assert!(brightness(&mended) < 0.998 * brightness(&before));
+    without_shadows(&mut studio);
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_secs(2);
+    assert_alike(&mended, &studio.picture(), 50.0, "as a fresh map");
+}
+
+/// A wall along x = 0 with a row of lamps to its east, all traced. Nothing more can be, in time.
+fn lit_wall(spawn: impl FnOnce(&mut Studio, Vec<Transform>)) -> (Studio, RgbImage) {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 60.0));
+    spawn(&mut studio, (-6..6).map(|z| Transform::from_xyz(3.0, 3.0, 3.0 * z as f32)).collect());
+    let picture = studio.picture();
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    (studio, picture)
+}
+
+#[test]
+fn lamps_keep_their_light_and_shadows_as_their_set_is_edited_and_as_they_set_off() {
+    let (lamp, mut set) = (Lamp::new(2000.0, 8.0), Entity::PLACEHOLDER);
+    let (mut studio, before) = lit_wall(|studio, places| {
+        set = studio.spawn(LampSet::default().with(lamp, Switch::ON, places))
+    });
+    studio.entity(set).get_mut::<LampSet>().unwrap().add(
+        lamp,
+        Switch::ON,
+        [Transform::from_xyz(90.0, 3.0, 0.0)],
+    );
+    assert_alike(&studio.next_picture(), &before, 50.0, "edited");
+    studio.entity(set).insert(Transform::from_xyz(0.0, 0.0, 0.001));
+    assert_alike(&studio.next_picture(), &before, 50.0, "setting off");
+}
+
+#[test]
+fn a_lamp_that_changes_layers_is_stopped_by_what_is_on_those() {
+    use bevy::camera::visibility::RenderLayers;
+    let mut studio = Studio::dark();
+    let (both, floor) = (RenderLayers::from_layers(&[0, 1]), studio.floor(Way::Standard));
+    studio.camera().insert(both.clone());
+    studio.entity(floor).insert(both);
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 60.0));
+    let lamp = studio.lamp(Lamp::street(), vec3(3.0, 3.0, 0.0));
+    for (layer, passes) in [(0, false), (1, true), (0, false)] {
+        studio.entity(lamp).insert(RenderLayers::layer(layer));
+        assert_eq!(on_ground(&studio.picture(), -3.0, 0.0).x > 0.0, passes);
+    }
+}
+
+#[test]
+fn a_wall_that_goes_while_a_new_mesh_is_awaited_takes_its_shadow_along() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    let wall = wall(&mut studio, Way::Standard, vec2(-2.0, 0.0), vec2(0.2, 60.0));
+    studio.lamp(Lamp::street(), Vec3::Y * 4.0);
+    assert_eq!(on_ground(&studio.picture(), -5.0, 0.0).x, 0.0);
+    studio.entity(wall).despawn();
+    let ball = Mesh3d(studio.world_mut().add_asset(Mesh::from(Sphere::new(0.2))));
+    studio.spawn((ball, LampBlocker, Transform::from_xyz(4.0, 0.2, 0.0)));
+    assert!(on_ground(&studio.picture(), -5.0, 0.0).x > 0.1);
+}
+
+#[test]
+fn a_mesh_that_is_edited_in_every_frame_blocks_and_leaves_its_lamp_lit() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.picture();
+    studio.lamp(Lamp::street(), Vec3::Y * 6.0);
+    let awning = studio
+        .world_mut()
+        .add_asset(Plane3d::default().mesh().size(4.0, 4.0).subdivisions(20).build());
+    studio.spawn((Mesh3d(awning.clone()), LampBlocker, Transform::from_xyz(3.0, 3.0, 0.0)));
+    let film = studio.film(12, |studio, _| {
+        studio
+            .world_mut()
+            .resource_mut::<Assets<Mesh>>()
+            .get_mut(&awning)
+            .unwrap()
+            .translate_by(Vec3::Y * 1e-3);
+    });
+    assert!(on_ground(&film[11], -6.0, 0.0).x > 0.1 && on_ground(&film[11], 8.0, 0.0).x == 0.0);
+}
