@@ -100,7 +100,9 @@ impl<'a, T: Numeric> Field<'a, T> {
         let slider = self.range.clone().map(|range| {
             let slider = egui::Slider::new(&mut slid, range).clamping(egui::SliderClamping::Edits);
             let slider = slider.logarithmic(self.is_logarithmic).step_by(self.step);
+            // It senses only drags, and so would miss a tap that is over within one frame.
             ui.add(slider.smallest_positive(self.smallest_positive).show_value(false))
+                .interact(egui::Sense::click())
         });
         let (mut response, text) = entry(ui, &(self.show)(slid), self.unit);
         // The sum is kept, since a slow drag would otherwise be rounded away.

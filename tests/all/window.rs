@@ -1,140 +1,10 @@
-//! The real window, under Xvfb, driven by xdotool. Places are in the 1280x720 window.
+//! The panel and the orbit in the real window. Places are in its 1280x720 pixels.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    process::{Child, Command, Stdio},
-    thread::sleep,
-    time::{Duration, Instant},
-};
+use std::{fs, process::Command};
 
-use image::{Rgb, RgbImage};
+use image::RgbImage;
 
-use crate::support::*;
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
-}
-
-struct Window {
-    app: Running,
-    _server: Running,
-    display: String,
-    folder: Folder,
-    /// Whether each step waits for frames, which takes a picture that never rests.
-    is_in_step: bool,
-}
-
-impl Window {
-    fn open(options: &str) -> Self {
-        Self::open_scaled(options, "1")
-    }
-
-    fn open_scaled(options: &str, scale_factor: &str) -> Self {
-        let folder = Folder::new();
-        let mut server = Command::new("Xvfb");
-        server
-            .args(["-displayfd", "1", "-screen", "0", "1280x720x24", "-nocursor", "-fbdir"])
-            .arg(folder.path(""));
-        let mut server = Running(
-            server.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb is installed"),
-        );
-        let number =
-            BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next().unwrap().unwrap();
-        let display = format!(":{number}");
-        let mut app = folder.command(&format!("{options} --quality high"));
-        app.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", scale_factor);
-        let app = Running(app.stderr(Stdio::null()).spawn().unwrap());
-        let mut window = Self { app, _server: server, display, folder, is_in_step: false };
-        window.until("the first picture", |window| {
-            window.picture().pixels().any(|pixel| pixel.0 == [255, 0, 0] || pixel[0] > 200)
-        });
-        // There is no window manager to give it the keyboard.
-        window.xdotool("search --name lamplighter windowfocus");
-        window
-    }
-
-    /// The screen to the right of the panel.
-    fn picture(&self) -> RgbImage {
-        self.screen(340, 235)
-    }
-
-    /// Every fourth pixel, from `left` on. Xvfb keeps them in a file, as BGRX after a header.
-    fn screen(&self, left: u32, width: u32) -> RgbImage {
-        let file = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
-        let pixels = file[file.len() - 1280 * 720 * 4..].as_chunks::<4>().0;
-        RgbImage::from_fn(width, 170, |x, y| {
-            let [b, g, r, _] = pixels[((40 + 4 * y) * 1280 + left + 4 * x) as usize];
-            Rgb([r, g, b])
-        })
-    }
-
-    fn until(&mut self, what: &str, mut is_so: impl FnMut(&Self) -> bool) {
-        let start = Instant::now();
-        while !is_so(self) {
-            assert!(self.app.0.try_wait().unwrap().is_none(), "the app ended before {what}");
-            assert!(start.elapsed().as_secs() < 45, "waited in vain for {what}");
-            sleep(Duration::from_millis(100));
-        }
-    }
-
-    /// Steps are separated by commas, and each is given time to be seen in a frame of its own.
-    fn xdotool(&self, steps: &str) {
-        // A slider does not notice a press and a release in the same frame.
-        for step in steps.replace("click 1", "mousedown 1, mouseup 1").split(',') {
-            succeed(
-                Command::new("xdotool").args(step.split_whitespace()).env("DISPLAY", &self.display),
-            );
-            sleep(Duration::from_millis(300));
-            // The first may have begun before the step, and the second is drawn a frame late.
-            (0..3).filter(|_| self.is_in_step).for_each(|_| self.wait_for_frame());
-        }
-    }
-
-    fn wait_for_frame(&self) {
-        let (before, start) = (self.screen(0, 320), Instant::now());
-        while self.screen(0, 320) == before && start.elapsed().as_secs() < 20 {
-            sleep(Duration::from_millis(50));
-        }
-    }
-
-    fn click(&self, x: u32, y: u32) {
-        self.xdotool(&format!("mousemove {x} {y}, click 1"));
-    }
-
-    fn at_rest(&mut self) -> RgbImage {
-        let mut before = self.picture();
-        self.until("rest", |window| {
-            sleep(Duration::from_millis(300));
-            std::mem::replace(&mut before, window.picture()) == before
-        });
-        before
-    }
-
-    /// Waits for the picture to come to rest, takes the steps, and waits for it to differ.
-    fn change(&mut self, steps: &str) {
-        let before = self.at_rest();
-        self.xdotool(steps);
-        self.until(steps, |window| psnr(&window.picture(), &before) < 45.0);
-    }
-
-    fn click_to_change(&mut self, x: u32, y: u32) {
-        self.change(&format!("mousemove {x} {y}, click 1"));
-    }
-
-    /// What the open Keep section saves.
-    fn saved(&mut self) -> toml::Table {
-        let path = self.folder.path("lamplighter.toml");
-        fs::remove_file(&path).ok();
-        self.click(42, 643);
-        self.until("the settings file", |_| path.exists());
-        fs::read_to_string(path).unwrap().parse().unwrap()
-    }
-}
+use crate::support::{window::Window, *};
 
 #[test]
 fn dragging_orbits_and_the_panel_never_moves_the_camera() {
@@ -258,6 +128,15 @@ fn at_twice_the_scale_the_panel_is_twice_as_wide_and_takes_clicks() {
 }
 
 impl Window {
+    /// What the open Keep section saves.
+    fn saved(&mut self) -> toml::Table {
+        let path = self.folder.path("lamplighter.toml");
+        fs::remove_file(&path).ok();
+        self.click(42, 643);
+        self.until("the settings file", |_| path.exists());
+        fs::read_to_string(path).unwrap().parse().unwrap()
+    }
+
     /// Clicks a number and types, with no Enter.
     fn type_at(&self, (x, y): (u32, u32), text: &str) {
         self.xdotool(&format!("mousemove {x} {y}, click 1, sleep 0.5, type -- {text}"));
@@ -274,8 +153,8 @@ impl Window {
 
     /// Whether the panel has text in the colour of an error, or of a warning.
     fn says(&self, color: [u8; 3]) -> bool {
-        let file = fs::read(self.folder.path("Xvfb_screen0")).unwrap();
-        let rows = file[file.len() - 1280 * 720 * 4..].as_chunks::<4>().0.chunks(1280);
+        let pixels = self.pixels();
+        let rows = pixels.as_chunks::<4>().0.chunks(1280);
         let is_it =
             |[b, g, r, _]: [u8; 4]| [r, g, b].iter().zip(color).all(|(a, b)| a.abs_diff(b) < 30);
         rows.flat_map(|row| &row[..300]).filter(|&&pixel| is_it(pixel)).count() > 20
@@ -366,8 +245,6 @@ fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
     let mut window = Window::open(
         "town --latitude 60 --date 2026-12-21 --time 12:00 --day-length 1440 --resolution 0.25",
     );
-    // These scenes' frames can take seconds.
-    window.is_in_step = true;
     window.type_at((162, 360), "06:30");
     window.xdotool("sleep 1.5, key Return");
     window.click(33, 486);
@@ -382,7 +259,6 @@ fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
     window.until("the city to fill the frame", |window| {
         window.picture().pixels().filter(|it| it[0] > it[2]).count() > 235 * 170 / 5
     });
-    window.is_in_step = false;
     window.click(128, 15);
     window.until("the workbench", |window| brightness(&window.picture()) > 0.2);
     window.click(40, 600);
@@ -421,7 +297,7 @@ fn a_bad_time_or_date_is_refused_and_long_frames_do_not_slow_the_day() {
         time.unwrap().as_secs_f32() - 12.0 * 3600.0
     };
     let before = seconds(&mut window);
-    let id = window.app.0.id();
+    let id = window.process_id();
     succeed(Command::new("sh").args(["-c", &format!("kill -STOP {id}; sleep 4; kill -CONT {id}")]));
     let after = seconds(&mut window);
     assert!(before < 600.0 && after - before > 4.0, "{before} s and then {after} s");

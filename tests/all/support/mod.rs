@@ -3,6 +3,7 @@
 mod pictures;
 mod saving;
 mod studio;
+pub mod window;
 
 use std::{
     collections::HashMap,
