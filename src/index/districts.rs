@@ -17,6 +17,17 @@ use crate::{
 /// The most lamps in a list of halos.
 pub(crate) const HALO_LIST: usize = 256;
 
+/// A moving lamp counts as being anywhere in its block of this size, so that its district need not
+/// follow each step. No block lies across two districts, and the ground is in the middle of one.
+const BLOCK: Vec3A = vec3a(512.0, 16.0, 512.0);
+const BLOCK_ORIGIN: Vec3A = vec3a(0.0, -8.0, 0.0);
+
+/// The least corner of a point's block.
+#[inline]
+pub(super) fn block_of(point: Vec3A) -> Vec3A {
+    ((point - BLOCK_ORIGIN) / BLOCK).floor() * BLOCK + BLOCK_ORIGIN
+}
+
 layout! {
     /// Comes before the slots of a list of halos.
     pub(crate) struct HaloList: [u32; 1] {
@@ -69,6 +80,11 @@ impl Summary {
         }
     }
 
+    fn in_whole_blocks(self) -> Self {
+        let (min, max) = (block_of(self.min), block_of(self.max) + BLOCK);
+        if self.circuits == 0 { self } else { Self { min, max, ..self } }
+    }
+
     pub fn distance(&self, point: Vec3A) -> f32 {
         point.min(self.max).max(self.min).distance(point)
     }
@@ -106,27 +122,37 @@ fn district_of(chunk: Key) -> Key {
 impl Districts {
     /// Notes that a chunk's lamps have changed.
     pub fn touch(&mut self, chunk: Key) {
-        self.all.entry(district_of(chunk)).or_default().chunks.insert(chunk);
         self.stale.insert(district_of(chunk));
+    }
+
+    /// Notes that a chunk has come or gone.
+    pub fn set_exists(&mut self, chunk: Key, exists: bool) {
+        let chunks = &mut self.all.entry(district_of(chunk)).or_default().chunks;
+        _ = if exists { chunks.insert(chunk) } else { chunks.remove(&chunk) };
+        // The district itself has then come or gone.
+        if chunks.len() == usize::from(exists) {
+            self.touch(chunk);
+        }
     }
 
     pub fn touch_all(&mut self) {
         self.stale.extend(self.all.keys());
     }
 
-    /// Notes a change to a lamp that stays where it is, unless the summary still holds.
-    pub fn update(&mut self, home: Key, old: &Record, new: &Record) {
-        let brightest = self.get(&district_of(home)).map_or(0.0, |it| it.own.brightest);
-        let is_rewired = (old.channel, old.has_halo) != (new.channel, new.has_halo);
-        if is_rewired || new.candela().max_element() > brightest {
-            self.stale.insert(district_of(home));
+    /// Notes a change to a lamp that stays in its layer, unless the summary still holds.
+    pub fn update(&mut self, old: &Record, new: &Record) {
+        let own = self.get(&district_of(Key::home(new))).map(|it| it.own).unwrap_or_default();
+        let place = |it: &Record| (it.channel, it.has_halo, block_of(it.position()));
+        let has_grown = new.candela().max_element() > own.brightest || new.range() > own.farthest;
+        if has_grown || place(old) != place(new) {
+            [old, new].into_iter().for_each(|it| self.touch(Key::home(it)));
         }
     }
 
     /// Brings the stale districts, and all above them, up to date.
     pub fn refit(
         &mut self,
-        (chunks, carrier): (&Chunks, u32),
+        (chunks, carrier, are_moving): (&Chunks, u32, bool),
         records: &Records,
         words: &mut Table<u32>,
     ) -> Result<(), InvalidValue> {
@@ -137,11 +163,12 @@ impl Districts {
             let mut district = self.all.remove(&key).unwrap_or_default();
             if stale.contains(&key) {
                 slots.clear();
-                district.chunks.retain(|key| {
-                    chunks.get(key).map(|it| it.residents(*key, records, &mut slots)).is_some()
-                });
+                for key in &district.chunks {
+                    chunks[key].residents(*key, records, &mut slots);
+                }
                 let lamps = slots.iter().map(|&slot| Summary::of(&records.lamp(slot)));
-                district.own = lamps.fold(default(), Summary::merge);
+                let own = lamps.fold(default(), Summary::merge);
+                district.own = if are_moving { own.in_whole_blocks() } else { own };
                 slots.retain(|&slot| records.lamp(slot).has_halo == 1);
                 let lists = slots.chunks(HALO_LIST).flat_map(|slots| {
                     HaloList { count: slots.len() as u32, carrier }

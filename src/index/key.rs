@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::record::Record;
+use super::record::{Packed, Record};
 
 /// Levels run from 1 to this. A lamp goes to the lowest whose chunks are as wide as its range.
 pub(crate) const LEVELS: u32 = 7;
@@ -26,6 +26,7 @@ fn width(level: u32) -> f32 {
     (1u32 << (LEVEL_SHIFT * (level + 1))) as f32
 }
 
+#[inline]
 fn coordinates(level: u32, point: Vec3A) -> IVec2 {
     (point / width(level)).floor().xz().as_ivec2()
 }
@@ -41,6 +42,11 @@ impl Key {
 
     pub fn at(level: u32, point: Vec3A) -> Self {
         Self::new(level, coordinates(level, point))
+    }
+
+    /// The chunk that a lamp stands in.
+    pub(super) fn home(lamp: &Record) -> Self {
+        Self::at(ChunkRange::of(lamp).level, lamp.position())
     }
 
     /// That of a point, and so many more to each side.
@@ -97,12 +103,33 @@ pub(super) struct ChunkRange {
 impl ChunkRange {
     #[inline]
     pub fn of(lamp: &Record) -> Self {
-        let Aabb3d { min: low, max: high } = lamp.bounds();
+        Self::around(lamp.bounds(), lamp.range())
+    }
+
+    #[inline]
+    fn around(Aabb3d { min: low, max: high }: Aabb3d, range: f32) -> Self {
         let farthest = low.xz().abs().max(high.xz().abs()).max_element();
         // Far out, small chunks would run out of coordinates.
-        let needed = lamp.range().max(farthest / (COORDINATE_MASK / 2) as f32);
+        let needed = range.max(farthest / (COORDINATE_MASK / 2) as f32);
         let level = (1..LEVELS).find(|&level| width(level) >= needed).unwrap_or(LEVELS);
         Self { level, min: coordinates(level, low), max: coordinates(level, high) }
+    }
+
+    /// With how far the lamp may sweep and keep them.
+    pub fn with_leeway(lamp: Packed) -> (Self, f32) {
+        let lamp = Record::unpack(lamp);
+        let (bounds, range) = (lamp.bounds(), lamp.range());
+        let (chunks, sides) =
+            (Self::around(bounds, range), Vec4::from((bounds.min.xz(), bounds.max.xz())));
+        let width = width(chunks.level);
+        let within = sides - IVec4::from((chunks.min, chunks.max)).as_vec4() * width;
+        // A beam's axis is rounded. So is a place far out, where it also decides the level.
+        let leeway = within.min(width - within).min_element() - 0.025 * range - 0.1;
+        (chunks, if sides.abs().max_element() < 1e5 { leeway.min(1e4) } else { 0.0 })
+    }
+
+    pub fn keys_outside(self, other: Self) -> impl Iterator<Item = Key> {
+        self.keys().filter(move |&key| other.keys().all(|it| it != key))
     }
 
     pub fn keys(self) -> impl Iterator<Item = Key> {

@@ -10,6 +10,7 @@ use bevy::{
 };
 
 use super::{
+    districts::block_of,
     key::{ChunkRange, Key, LEVELS},
     layer::{Layer, Motion},
     record::{Packed, Record},
@@ -75,6 +76,8 @@ struct Run {
     last_moved: u32,
     /// Those that list its first lamp, once it has been placed anew.
     chunks: Option<ChunkRange>,
+    /// How far that lamp may yet [sweep](Record::sweep_to) and be sure to keep them.
+    leeway: f32,
 }
 
 #[derive(Resource)]
@@ -136,6 +139,10 @@ impl LampIndex {
         found
     }
 
+    pub fn all_fixed(&self) -> impl Iterator<Item = Slot> {
+        self.fixed().chunks().keys().flat_map(|&key| self.residents(self.fixed(), key))
+    }
+
     /// The fixed lamps that stand within two chunks of any of the points.
     pub fn fixed_around(&self, points: &[Vec3A]) -> impl Iterator<Item = Slot> {
         let levels = || (1..=LEVELS).filter(|&level| self.fixed().uses(level));
@@ -146,7 +153,10 @@ impl LampIndex {
 
     pub fn is_fixed(&self, slot: Slot) -> bool {
         let lamp = self.records.lamp(slot);
-        self.fixed().chunks().get(&home(&lamp)).is_some_and(|chunk| chunk.slots().contains(&slot))
+        self.fixed()
+            .chunks()
+            .get(&Key::home(&lamp))
+            .is_some_and(|chunk| chunk.slots().contains(&slot))
     }
 
     /// Visits every lamp that may reach a point.
@@ -179,22 +189,38 @@ impl LampIndex {
         self.runs.get(&owner).map(|run| self.records.lamp(run.slots.start))
     }
 
-    /// Moves a lamp that has moved before and stays in its chunks, as most do in most frames.
-    /// Returns false if it has to be placed instead.
+    /// Moves a lamp that has moved before, as most do in most frames. Returns false if it has to be
+    /// placed instead.
     #[inline]
     pub(super) fn nudge(&mut self, lamp: Entity, position: Vec3A, forward: Vec3A) -> bool {
         let run = self.runs.get_mut(&Owner::Lamp(lamp));
         let Some(run) = run.filter(|run| run.layer == MOVING) else { return false };
-        let old = self.records.packed(run.slots.start);
-        let Ok(new) = Record::unpack(old).placed(position, forward) else { return false };
-        let new = new.repack(old);
-        let stays = run.chunks == Some(ChunkRange::of(&Record::unpack(new)));
-        if stays && new != old {
-            self.records.write(run.slots.start, new);
-            self.layers[MOVING].touch();
-            run.last_moved = self.frame;
+        let (slot, layer) = (run.slots.start, &mut self.layers[MOVING]);
+        let stored = self.records.packed(slot);
+        let Ok(new) = Record::unpack(stored).placed(position, forward) else { return false };
+        let packed = new.repack(stored);
+        if packed == stored {
+            return true;
         }
-        stays
+        let (old, new) = (Record::unpack(stored), Record::unpack(packed));
+        run.leeway -= old.sweep_to(&new);
+        if run.leeway < 0.0 {
+            let (chunks, leeway) = ChunkRange::with_leeway(packed);
+            let Some(listed) = run.chunks.filter(|it| it.level == chunks.level) else {
+                return false;
+            };
+            if chunks != listed {
+                layer.relist(slot, listed, chunks);
+            }
+            (run.chunks, run.leeway) = (Some(chunks), leeway);
+        }
+        if block_of(position) != block_of(old.position()) {
+            layer.districts.update(&Record::unpack(stored), &Record::unpack(packed));
+        }
+        self.records.write(slot, packed);
+        layer.touch();
+        run.last_moved = self.frame;
+        true
     }
 
     /// Gives an owner these lamps. Those that reach other points than before become moving ones,
@@ -223,15 +249,14 @@ impl LampIndex {
             && (run.layer != MOVING || pairs().any(|it| chunks_of(&it.0) != chunks_of(&it.1)));
         if is_relisted {
             layer.remove(run.slots, &self.records);
-        } else if has_moved {
-            layer.touch();
         } else {
-            for (old, new) in pairs().filter(|it| it.1.exists()) {
-                layer.districts.update(home(&new), &old, &new);
-            }
+            pairs().filter(|it| it.1.exists()).for_each(|it| layer.districts.update(&it.0, &it.1));
+        }
+        if has_moved {
+            layer.touch();
         }
         slots(run.slots).zip(lamps).for_each(|(slot, new)| self.records.write(slot, *new));
-        run.chunks = chunks_of(&self.records.lamp(run.slots.start));
+        (run.chunks, run.leeway) = (chunks_of(&self.records.lamp(run.slots.start)), 0.0);
         if has_moved && run.layer != MOVING {
             let how = if all_has_shifted { Displacement::Shifted } else { Displacement::SetOff };
             self.displaced[1].push((run.slots, how));
@@ -258,7 +283,10 @@ impl LampIndex {
         let span = self.records.allocate(lamps.len() * RECORD_TEXELS as usize)?;
         slots(span).zip(lamps).for_each(|(slot, lamp)| self.records.write(slot, *lamp));
         self.layers[FIXED].insert(span, &self.records);
-        self.runs.insert(owner, Run { slots: span, layer: FIXED, last_moved: 0, chunks: None });
+        self.runs.insert(
+            owner,
+            Run { slots: span, layer: FIXED, last_moved: 0, chunks: None, leeway: 0.0 },
+        );
         let how =
             if self.rested.contains(&owner) { Displacement::Shifted } else { Displacement::Came };
         self.displaced[1].push((span, how));
@@ -336,9 +364,4 @@ impl LampIndex {
 
 fn chunks_of(lamp: &Record) -> Option<ChunkRange> {
     lamp.exists().then(|| ChunkRange::of(lamp))
-}
-
-/// The chunk that a lamp stands in.
-fn home(lamp: &Record) -> Key {
-    Key::at(ChunkRange::of(lamp).level, lamp.position())
 }

@@ -87,7 +87,7 @@ impl Layer {
         for (slot, lamp) in records.lamps(slots) {
             let range = ChunkRange::of(&lamp);
             self.lamps_by_level[range.level as usize] += 1;
-            range.keys().for_each(|key| self.edit(key, |listed| listed.push(slot)));
+            range.keys().for_each(|key| self.revise(key, |listed| listed.push(slot)));
         }
     }
 
@@ -96,25 +96,41 @@ impl Layer {
         let ranges = records.lamps(slots).map(|(_, lamp)| ChunkRange::of(&lamp));
         let ranges = ranges.inspect(|range| self.lamps_by_level[range.level as usize] -= 1);
         for key in ranges.flat_map(ChunkRange::keys).collect::<HashSet<_>>() {
-            self.edit(key, |listed| listed.retain(|slot| !slots.range().contains(slot)));
+            self.revise(key, |listed| listed.retain(|slot| !slots.range().contains(slot)));
         }
     }
 
-    fn edit(&mut self, key: Key, change: impl FnOnce(&mut Vec<Slot>)) {
-        let chunk = self.chunks.entry(key).or_default();
-        self.has_changed = true;
-        // The moving layer is refitted and rebuilt whole, so it needs only to know of new chunks.
-        let is_stale = self.motion != Motion::Moving && chunk.revision() != self.revision;
-        if is_stale || chunk.slots().is_empty() {
+    /// Follows a moving lamp from some chunks to others of the same level.
+    pub(super) fn relist(&mut self, slot: Slot, old: ChunkRange, new: ChunkRange) {
+        old.keys_outside(new).for_each(|key| _ = self.edit(key, |it| it.retain(|&it| it != slot)));
+        new.keys_outside(old).for_each(|key| _ = self.edit(key, |it| it.push(slot)));
+    }
+
+    /// Edits a chunk for lamps that come to the layer or leave it.
+    fn revise(&mut self, key: Key, change: impl FnOnce(&mut Vec<Slot>)) {
+        if self.edit(key, change) {
             self.districts.touch(key);
+            // The moving layer's grids are all rebuilt together.
+            self.grids.stale.extend((self.motion != Motion::Moving).then_some(key));
         }
-        self.grids.stale.extend(is_stale.then_some(key));
+    }
+
+    /// Returns whether it is the chunk's first edit of this revision.
+    fn edit(&mut self, key: Key, change: impl FnOnce(&mut Vec<Slot>)) -> bool {
+        let chunk = self.chunks.entry(key).or_default();
+        let is_first = chunk.revision() != self.revision;
+        self.has_changed = true;
+        if chunk.slots().is_empty() {
+            self.districts.set_exists(key, true);
+        }
         change(chunk.edit(self.revision));
         if chunk.slots().is_empty() {
+            self.districts.set_exists(key, false);
             self.grids
                 .spent
                 .extend(self.chunks.remove(&key).map(|it| it.grid).filter(|it| it.len > 0));
         }
+        is_first
     }
 
     /// Notes that lamps have moved within their chunks.
@@ -136,10 +152,7 @@ impl Layer {
         records: &Records,
         words: &mut Table<u32>,
     ) -> Result<(), InvalidValue> {
-        if self.motion == Motion::Moving && self.has_changed {
-            self.districts.touch_all();
-        }
-        self.districts.refit((&self.chunks, carrier), records, words)
+        self.districts.refit((&self.chunks, carrier, self.motion == Motion::Moving), records, words)
     }
 
     pub(super) fn rebuild(
@@ -150,7 +163,9 @@ impl Layer {
     ) -> Result<(), InvalidValue> {
         match (self.motion, std::mem::take(&mut self.has_changed)) {
             (Motion::Moving, has_changed) if has_changed || viewers.have_moved => {
-                self.grids.rebuild_in_view((&self.chunks, viewers), records, words)
+                let all = self.districts.get(&Key::WORLD).map(|it| it.all).unwrap_or_default();
+                let heights = (all.min.y, all.max.y);
+                self.grids.rebuild_in_view((&self.chunks, heights), viewers, records, words)
             }
             (_, true) => self.grids.rebuild_stale(&mut self.chunks, records, words),
             _ => Ok(()),

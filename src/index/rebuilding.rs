@@ -79,17 +79,24 @@ impl Grids {
         outcome
     }
 
+    /// The lamps are all between the two heights.
     pub fn rebuild_in_view(
         &mut self,
-        (chunks, viewers): (&Chunks, &Viewers),
+        (chunks, (lowest, highest)): (&Chunks, (f32, f32)),
+        viewers: &Viewers,
         records: &mut Records,
         words: &mut Table<u32>,
     ) -> Result<(), InvalidValue> {
         self.spent.drain(..).for_each(|span| words.free(span));
         let add = |builder: &mut Builder, key: Key, slots: &[Slot]| {
             let heights = slots.iter().map(|&slot| records.lamp(slot).position().y);
-            let (low, high) =
-                heights.fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)));
+            // Traffic is all at about one height, which spares a look at each lamp.
+            let (low, high) = match highest - lowest <= key.width() {
+                true => (lowest, highest),
+                false => {
+                    heights.fold((f32::MAX, f32::MIN), |(low, high), y| (low.min(y), high.max(y)))
+                }
+            };
             // No lamp's range is more than its chunk's width.
             let (width, corner) = (key.width(), key.corner());
             let bounds = Aabb::from_min_max(

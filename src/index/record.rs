@@ -193,6 +193,15 @@ impl Record {
         Aabb3d { min: position - range * extent(-axis), max: position + range * extent(axis) }
     }
 
+    /// No side of its bounds goes farther than this as it moves and turns into another.
+    #[inline]
+    pub fn sweep_to(&self, other: &Self) -> f32 {
+        let chord = other.direction().distance(self.direction());
+        // Its arc is no longer than this.
+        let turn = chord * (1.0 + 0.3 * chord);
+        (other.position() - self.position()).abs().max_element() + turn * self.range()
+    }
+
     /// How far the unit cone reaches along directions that have these cosines to its axis.
     pub fn extent(&self, cosines: Vec3A) -> Vec3A {
         cone_extent(self.outer(), cosines).max(Vec3A::ZERO)

@@ -3,7 +3,10 @@
 use bevy::{camera::primitives::Frustum, ecs::system::RunSystemOnce, math::Vec3A, prelude::*};
 use proptest::{prelude::*, test_runner::RngSeed};
 
-use super::{Key, LampIndex, LampPlugin, Record, Slot, Wanted, lamps::Owner, layer::Layer};
+use super::{
+    Key, LampIndex, LampPlugin, Record, Slot, Wanted, districts::District, lamps::Owner,
+    layer::Layer,
+};
 use crate::{
     lamp::{Lamp, LampSet},
     noise::random,
@@ -43,8 +46,8 @@ impl Spec {
 enum Step {
     Add(Spec),
     Move(usize, Spec),
-    /// Forwards and round a bend for some frames, by its `Transform` alone.
-    Drive(usize, u32),
+    /// Forwards and round a bend for some frames, by its `Transform` alone, at a pace from 0 to 1.
+    Drive(usize, u32, f32),
     Rest,
     Remove(usize),
     Check,
@@ -67,7 +70,7 @@ fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
         8 => spec().prop_map(Step::Add),
         4 => (any::<usize>(), spec()).prop_map(|(which, to)| Step::Move(which, to)),
-        3 => (any::<usize>(), 1..12u32).prop_map(|(which, frames)| Step::Drive(which, frames)),
+        3 => (any::<usize>(), 1..24u32, 0f32..1.0).prop_map(|it| Step::Drive(it.0, it.1, it.2)),
         1 => Just(Step::Rest),
         2 => any::<usize>().prop_map(Step::Remove),
         1 => Just(Step::Check),
@@ -141,6 +144,20 @@ impl Rig {
     fn halos(&self) -> Vec<Record> {
         let lists =
             self.index().halo_lists(self.app.world().resource(), self.app.world().resource());
+        self.in_halo_lists(lists)
+    }
+
+    /// The lamps of the districts that are said to have some at a point.
+    fn districts_at(&self, point: Vec3A) -> Vec<Record> {
+        let mut lists = Vec::new();
+        for layer in &self.index().layers {
+            let visit = &mut |it: &District| lists.extend(it.halo_lists());
+            layer.districts.search(Key::WORLD, &|it| it.distance(point) == 0.0, visit);
+        }
+        self.in_halo_lists(lists)
+    }
+
+    fn in_halo_lists(&self, lists: Vec<u32>) -> Vec<Record> {
         let slots = lists.into_iter().flat_map(|at| {
             &self.words[at as usize + 1..][..self.words[at as usize] as usize & 0xffff]
         });
@@ -150,6 +167,8 @@ impl Rig {
     fn check(&mut self, lamps: &[(Spec, Entity)]) {
         self.update();
         for (seed, (around, _)) in (0..).zip(lamps) {
+            let neighbours = self.districts_at(around.position);
+            assert!(neighbours.iter().any(|it| it.position() == around.position), "{around:?}");
             for sample in 0..12 {
                 let jitter =
                     Vec3A::from([0, 1, 2].map(|axis| random(seed, 3 * sample + axis) - 0.5));
@@ -284,10 +303,10 @@ proptest! {
                     world.entity_mut(lamps[which % count].1).insert(to.bundle());
                     lamps[which % count].0 = to;
                 }
-                Step::Drive(which, frames) => for _ in 0..frames {
+                Step::Drive(which, frames, pace) => for _ in 0..frames {
                     let (spec, lamp) = &mut lamps[which % count];
-                    spec.axis = Quat::from_rotation_y(0.2) * spec.axis;
-                    spec.position += 6.0 * spec.axis;
+                    spec.axis = Quat::from_rotation_y(0.2 * pace) * spec.axis;
+                    spec.position += 6.0 * pace * spec.axis;
                     rig.app.world_mut().entity_mut(*lamp).insert(spec.place());
                     rig.update();
                 },

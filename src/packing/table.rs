@@ -114,6 +114,7 @@ impl<T: Copy> Mirror<T> {
         self.elements.len() as u32
     }
 
+    #[inline]
     pub fn set(&mut self, at: u32, element: T) {
         self.elements[at as usize] = element;
         self.dirty_pages[at as usize / PAGE] = true;
