@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use bevy::{camera::visibility::RenderLayers, ecs::entity::EntityHashMap, math::Vec3A, prelude::*};
 
-use super::{bvh::Bvh, light::Light, solid::Solid};
+use super::{bvh::Bvh, fixture, light::Light, solid::Solid};
 
 /// A lamp or a point that is within so many metres of a body's solid is on that body.
 const TOUCH: f32 = 0.03;
@@ -16,13 +16,16 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    /// A body does not block a lamp that it carries.
+    /// A body does not block a lamp that it carries, or whose fixture it is a part of.
     pub fn blocks(&self, light: &Light) -> bool {
         let carries = || {
             self.is_around(light.position)
                 && self.solids.iter().any(|it| it.distance(light.position) < TOUCH)
         };
-        self.layers.intersects(light.layers) && !carries()
+        let Aabb3d { min, max } = self.bounds;
+        let around_lamp = Aabb3d { min: min - light.position, max: max - light.position };
+        let is_fixture = fixture::may_be_all_of(around_lamp, fixture::clearance(light.range));
+        self.layers.intersects(light.layers) && !is_fixture && !carries()
     }
 
     fn is_around(&self, point: Vec3A) -> bool {

@@ -3,24 +3,13 @@
 //! Both are close, and may be one mesh. But a wall goes on well past the lamp, in one plane.
 //! The lamp is at the origin.
 
-use bevy::{
-    math::{Affine3A, Vec3A},
-    prelude::*,
-};
+use bevy::{math::Vec3A, prelude::*};
 
 use super::face::Hit;
 
 /// How far the fixture of a lamp of this range may reach from it.
 pub(crate) fn clearance(range: f32) -> f32 {
     (range / 24.0).min(0.5)
-}
-
-/// Whether a mesh is no larger than a bus.
-pub(super) fn is_vehicle_sized(bounds: Aabb3d, to_world: &Affine3A) -> bool {
-    let size = bounds.max - bounds.min;
-    let mut sides = [0, 1, 2].map(|axis| size[axis] * to_world.matrix3.col(axis).length());
-    sides.sort_by(f32::total_cmp);
-    sides[0] <= 2.6 && sides[1] <= 4.5 && sides[2] <= 19.0
 }
 
 /// Whether a point is close to the lamp, or is on a post: a triangle that comes close, and keeps
@@ -33,6 +22,11 @@ pub(super) fn may_be(point: Vec3A, corners: impl Fn() -> [Vec3A; 3], clearance: 
         corners.iter().all(is_in_line) && reaches(1.0) && reaches(-1.0)
     };
     is_in_line(&point) && (point.y.abs() < clearance || is_on_post())
+}
+
+/// The same for the whole of a box.
+pub(super) fn may_be_all_of(Aabb3d { min, max }: Aabb3d, clearance: f32) -> bool {
+    min.abs().max(max.abs()).xz().max_element() < clearance && min.y.max(-max.y) < clearance
 }
 
 /// Or a floor or a ceiling.

@@ -9,6 +9,7 @@ use bevy::{
 };
 
 use super::{
+    bulk::Bulk,
     bvh::{Bvh, transformed},
     mask::Mask,
     models::Models,
@@ -27,6 +28,13 @@ pub(super) struct Instance {
     pub bounds: Option<Aabb3d>,
 }
 
+impl Instance {
+    pub fn bulk(&self, models: &Models) -> Option<Bulk> {
+        let bounds = self.bounds.or_else(|| Some(models.get(self.mesh)?.bounds()))?;
+        Some(Bulk::of(bounds, &self.to_world))
+    }
+}
+
 #[derive(Default)]
 struct Group {
     members: EntityHashMap<Aabb3d>,
@@ -40,6 +48,8 @@ pub(super) struct Instances {
     all: EntityHashMap<(Instance, Option<usize>)>,
     by_mesh: HashMap<AssetId<Mesh>, EntityHashSet>,
     groups: Vec<Group>,
+    /// How often each has been given another mesh since it last had triangles.
+    swaps: EntityHashMap<u32>,
     /// Where triangles have come or gone in this frame.
     pub changes: Vec<Aabb3d>,
 }
@@ -60,9 +70,25 @@ impl Instances {
     }
 
     pub fn touching(&self, bounds: Aabb3d, mut visit: impl FnMut(&Instance)) {
+        self.entities_touching(bounds, |entity| visit(&self.all[&entity].0));
+    }
+
+    /// One that gets a new mesh in every frame, as a rope may, would be awaited for ever.
+    pub fn awaits(&self, bounds: Aabb3d, models: &Models) -> bool {
+        let mut awaits = false;
+        self.entities_touching(bounds, |entity| {
+            let it = &self.all[&entity].0;
+            awaits |= models.is_awaited(it.mesh)
+                && it.bulk(models) != Some(Bulk::Slight)
+                && self.swaps.get(&entity).is_none_or(|&swaps| swaps < 2);
+        });
+        awaits
+    }
+
+    fn entities_touching(&self, bounds: Aabb3d, mut visit: impl FnMut(Entity)) {
         for tree in self.groups.iter().flat_map(|group| &group.tree) {
-            tree.touching(bounds, |entity| {
-                visit(&self.all[entity].0);
+            tree.touching(bounds, |&entity| {
+                visit(entity);
                 true
             });
         }
@@ -87,7 +113,10 @@ impl Instances {
     }
 
     fn place(&mut self, entity: Entity, instance: Option<Instance>, models: &mut Models) {
+        let mut swaps = self.swaps.remove(&entity).unwrap_or(0);
         if let Some((old, group)) = self.all.remove(&entity) {
+            swaps = swaps
+                .saturating_add(instance.as_ref().is_some_and(|it| it.mesh != old.mesh).into());
             let users = self.by_mesh.entry(old.mesh).or_default();
             if users.remove(&entity) && users.is_empty() {
                 self.by_mesh.remove(&old.mesh);
@@ -101,6 +130,7 @@ impl Instances {
         self.by_mesh.entry(instance.mesh).or_default().insert(entity);
         models.request(instance.mesh);
         let awaited = instance.bounds.filter(|_| models.is_awaited(instance.mesh));
+        self.swaps.extend((awaited.is_some() && swaps > 0).then_some((entity, swaps)));
         let bounds = models.get(instance.mesh).map(Bvh::bounds).or(awaited);
         let is_near = |it: &Aabb3d| it.min.abs().max(it.max.abs()).cmple(Vec3A::splat(1e9)).all();
         let bounds = bounds.map(|it| transformed(it, &instance.to_world)).filter(is_near);

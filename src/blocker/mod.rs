@@ -1,6 +1,8 @@
 //! The world's geometry as light meets it, and rays against it.
 
+mod alphas;
 mod bodies;
+mod bulk;
 mod bvh;
 mod choosing;
 mod face;

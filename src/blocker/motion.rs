@@ -17,26 +17,43 @@ use super::{proxy::Proxy, solid::Solid, sources::Sources};
 const STEP_FRAMES: u32 = 16;
 /// It is at rest again after one to two periods of this many frames.
 const REST_FRAMES: u32 = 128;
+/// A new mesh that is watched has so many frames to take a step.
+const WATCH_FRAMES: u32 = 5;
 
 #[derive(Default)]
 pub(super) struct Motion {
     frame: u32,
     /// The frame of each mesh's last step, and whether it is in motion.
     steps: EntityHashMap<(u32, bool)>,
+    /// Each with the frame in which it came.
+    watched: Vec<(Entity, u32)>,
     proxies: HashMap<(AssetId<Mesh>, bool), Option<Proxy>>,
     has_fitted: bool,
 }
 
 impl Motion {
-    /// Begins a frame. Returns the meshes that have come to rest.
+    /// Begins a frame. Returns the meshes that have come to rest, or been watched for long enough.
     pub fn settle(&mut self) -> Vec<Entity> {
         (self.frame, self.has_fitted) = (self.frame.wrapping_add(1), false);
-        if !self.frame.is_multiple_of(REST_FRAMES) {
-            return Vec::new();
+        let watched =
+            self.watched.extract_if(.., |it| self.frame.wrapping_sub(it.1) >= WATCH_FRAMES);
+        let mut due: Vec<_> = watched.map(|it| it.0).collect();
+        if self.frame.is_multiple_of(REST_FRAMES) {
+            let rested =
+                self.steps.extract_if(|_, step| self.frame.wrapping_sub(step.0) >= REST_FRAMES);
+            due.extend(rested.map(|it| it.0));
         }
-        let rested =
-            self.steps.extract_if(|_, step| self.frame.wrapping_sub(step.0) >= REST_FRAMES);
-        rested.map(|it| it.0).collect()
+        due
+    }
+
+    /// Counts a mesh's coming as its first step.
+    pub fn watch(&mut self, mesh: Entity) {
+        self.steps.insert(mesh, (self.frame, false));
+        self.watched.push((mesh, self.frame));
+    }
+
+    pub fn is_watching(&self) -> bool {
+        !self.watched.is_empty()
     }
 
     pub fn is_moving(&mut self, mesh: Entity, has_stepped: bool) -> bool {

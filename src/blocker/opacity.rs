@@ -12,7 +12,7 @@ use bevy::{
 use super::TakeBlockers;
 use crate::{
     assets::edited,
-    engine::{Drawn, Inquiry},
+    engine::{Cutout, Drawn, Inquiry},
     schedule::LamplighterSystems,
 };
 
@@ -39,16 +39,21 @@ impl Opacity {
         texture: &Option<Handle<Image>>,
         uv_transform: Affine2,
     ) -> Self {
+        let texture = texture.as_ref().map(Handle::id);
+        Self::of_cutout(Cutout { mode, alpha: color.alpha(), texture, uv_transform })
+    }
+
+    fn of_cutout(Cutout { mode, alpha, texture, uv_transform }: Cutout) -> Self {
         let cutoff = match mode {
             AlphaMode::Opaque => return Self::Solid,
             AlphaMode::Mask(cutoff) => cutoff,
             AlphaMode::AlphaToCoverage => 0.5,
             _ => return Self::Clear,
         };
-        match texture.as_ref().map(Handle::id) {
-            _ if color.alpha() < cutoff => Self::Clear,
+        match texture {
+            _ if alpha < cutoff => Self::Clear,
             Some(texture) if cutoff > 0.0 => {
-                Self::Masked { texture, cutoff: cutoff / color.alpha(), uv_transform }
+                Self::Masked { texture, cutoff: cutoff / alpha, uv_transform }
             }
             _ => Self::Solid,
         }
@@ -65,7 +70,7 @@ impl Opacity {
 #[derive(Resource, Default)]
 pub(super) struct Opacities {
     /// Of the meshes whose type of material is followed.
-    pub followed: EntityHashMap<Opacity>,
+    followed: EntityHashMap<Opacity>,
     /// The textures that a material uses as a mask.
     pub masks: HashSet<AssetId<Image>>,
     /// What the renderer last said of the others, and the order in which it is asked again.
@@ -87,8 +92,21 @@ impl Opacities {
         });
         match (*drawn, is_marked) {
             (Drawn::Opaque, _) | (Drawn::Never, true) => Opacity::Solid,
+            (Drawn::Masked(cutout), _) => Opacity::of_cutout(cutout),
             _ => Opacity::Clear,
         }
+    }
+
+    /// The meshes that a texture cuts holes in.
+    pub fn masked_by(&self, mask: AssetId<Image>) -> impl Iterator<Item = Entity> {
+        let followed = self
+            .followed
+            .iter()
+            .filter(move |it| matches!(*it.1, Opacity::Masked { texture, .. } if texture == mask));
+        let reported = self.reported.iter().filter(
+            move |it| matches!(it.1, Drawn::Masked(cutout) if cutout.texture == Some(mask)),
+        );
+        followed.map(|it| *it.0).chain(reported.map(|it| *it.0))
     }
 
     fn set(&mut self, mesh: Entity, opacity: Option<Opacity>) {

@@ -3,8 +3,8 @@
 use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
 
 use super::{
+    bulk::Bulk,
     choosing::Meshes,
-    fixture::is_vehicle_sized,
     mask::Masks,
     motion::{Motion, Poses},
     opacity::{Opacities, Opacity},
@@ -21,7 +21,7 @@ const MASKED: f32 = 0.6;
 #[derive(Default)]
 pub(super) struct Taken {
     motion: Motion,
-    /// Where each rigid body was last.
+    /// Where each rigid body, and each mesh that is watched, was last.
     places: EntityHashMap<Affine3A>,
 }
 
@@ -36,7 +36,8 @@ pub(super) fn take(
     mut images: Option<(Res<Assets<Image>>, MessageReader<AssetEvent<Image>>)>,
     (mut taken, mut masks): (Local<Option<Taken>>, Local<Masks>),
 ) {
-    let Blockers { deadline, max_bytes, copies, models, instances, bodies } = &mut *blockers;
+    let Blockers { deadline, max_bytes, copies, models, instances, bodies, is_watching } =
+        &mut *blockers;
     for event in events.read() {
         match *event {
             AssetEvent::Added { id } | AssetEvent::Modified { id } | AssetEvent::Removed { id } => {
@@ -66,24 +67,25 @@ pub(super) fn take(
                 opacities.masks.remove(&id)
             };
             if masks.follow(id, images.get(id), is_mask) {
-                let uses_it =
-                    |it: &Opacity| matches!(it, Opacity::Masked { texture, .. } if *texture == id);
-                due.extend(opacities.followed.iter().filter(|it| uses_it(it.1)).map(|it| *it.0));
+                due.extend(opacities.masked_by(id));
             }
         }
     }
     let Some(deadline) = *deadline else {
         if taken.take().is_some() {
-            (*models, *instances, *bodies) = default();
+            (*models, *instances, *bodies, *is_watching) = default();
         }
         return;
     };
-    due.extend(meshes.due(taken.is_none()));
+    let is_first = taken.is_none();
+    due.extend(meshes.due(is_first));
     let Taken { motion, places } = taken.get_or_insert_default();
     due.extend(motion.settle().into_iter().chain(poses.entities()));
 
     let sources = Sources(&assets, copies);
     instances.changes.clear();
+    due.sort_unstable();
+    due.dedup();
     for entity in due {
         let instance = meshes.get(entity).and_then(|mut instance| {
             instance.mask = match opacities.of(entity, meshes.is_marked(entity)) {
@@ -98,12 +100,21 @@ pub(super) fn take(
         });
         let (pose, was) = (poses.of(entity), places.remove(&entity));
         let was = was.or_else(|| instances.get(entity).map(|it| it.to_world));
+        let bulk = instance.as_ref().and_then(|it| it.bulk(models));
+        // A bullet would otherwise be at rest for a frame, and have the lamps around it traced again.
+        if let Some(new) = instance.as_ref().filter(|_| was.is_none() && !is_first)
+            && bulk == Some(Bulk::Slight)
+            && !pose.is_deformed()
+        {
+            motion.watch(entity);
+            places.insert(entity, new.to_world);
+            continue;
+        }
         // A few solids would not do for a ship or a windmill, and so its lamps are traced again.
         let body = instance.as_ref().filter(|it| {
-            let bounds = it.bounds.or_else(|| Some(models.get(it.mesh)?.bounds()));
             pose.is_deformed()
                 || (motion.is_moving(entity, was.is_some_and(|was| was != it.to_world))
-                    && bounds.is_some_and(|bounds| is_vehicle_sized(bounds, &it.to_world)))
+                    && bulk.is_some_and(|it| it <= Bulk::Vehicle))
         });
         let proxy =
             body.and_then(|it| motion.proxy((it.mesh, pose.skin.is_some()), &sources, deadline));
@@ -119,6 +130,7 @@ pub(super) fn take(
             instances.set(entity, instance.filter(|_| pose.skin.is_none()), models);
         }
     }
+    *is_watching = motion.is_watching();
     let room = max_bytes.saturating_sub(copies.bytes() + instances.bytes());
     let rebuilt = models.build(&sources, room, deadline);
     instances.close(&rebuilt, models);

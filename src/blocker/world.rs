@@ -4,8 +4,9 @@ use bevy::{math::Vec3A, platform::time::Instant, prelude::*};
 
 use super::{
     bodies::{Bodies, Body},
+    bulk::Bulk,
     bvh::transformed,
-    fixture::{clearance, is_vehicle_sized},
+    fixture::clearance,
     instances::{Instance, Instances},
     light::Light,
     models::Models,
@@ -22,6 +23,8 @@ pub(crate) struct Blockers {
     pub(super) models: Models,
     pub(super) instances: Instances,
     pub(super) bodies: Bodies,
+    /// Whether new meshes are being watched, to see if they move.
+    pub(super) is_watching: bool,
 }
 
 impl Blockers {
@@ -30,7 +33,7 @@ impl Blockers {
     }
 
     pub fn is_built(&self) -> bool {
-        self.models.are_built()
+        self.models.are_built() && !self.is_watching
     }
 
     pub fn bytes(&self) -> usize {
@@ -46,13 +49,9 @@ impl Blockers {
         self.bodies.iter().map(|it| it.1)
     }
 
-    /// Whether a mesh within `bounds` has yet to get its triangles. That will be among the changes.
+    /// Whether a mesh within `bounds` is worth waiting for. Its triangles will be among the changes.
     pub fn awaits(&self, bounds: Aabb3d) -> bool {
-        let mut awaits = false;
-        if !self.is_built() {
-            self.instances.touching(bounds, |it| awaits |= self.models.is_awaited(it.mesh));
-        }
-        awaits
+        !self.is_built() && self.instances.awaits(bounds, &self.models)
     }
 
     /// What is at rest and may stop a lamp's light within `bounds`, or `None` if nothing is.
@@ -101,7 +100,7 @@ impl Blockers {
     fn holds(&self, instance: &Instance, point: Vec3A) -> bool {
         self.models.get(instance.mesh).is_some_and(|pieces| {
             transformed(pieces.bounds(), &instance.to_world).closest_point(point) == point
-                && is_vehicle_sized(pieces.bounds(), &instance.to_world)
+                && Bulk::of(pieces.bounds(), &instance.to_world) <= Bulk::Vehicle
                 && encloses(instance, pieces, point)
         })
     }

@@ -10,11 +10,14 @@ use bevy::{
     },
 };
 
+use super::cutout::{Cutout, Cutouts};
+
 /// How a mesh is drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Drawn {
     Opaque,
-    /// Or with a material that casts no shadows.
+    Masked(Cutout),
+    /// Or with a material that casts no shadows, or whose holes cannot be known.
     SeeThrough,
     /// It has no material.
     Never,
@@ -38,6 +41,7 @@ impl Inquiry {
 fn answer(
     mut main: ResMut<MainWorld>,
     drawn: Option<(Res<RenderMaterialInstances>, Res<ErasedRenderAssets<PreparedMaterial>>)>,
+    cutouts: Option<Res<Cutouts>>,
 ) {
     let Some((meshes, materials)) = drawn else { return };
     let asked = std::mem::take(&mut main.resource_mut::<Inquiry>().asked);
@@ -47,10 +51,13 @@ fn answer(
             return Some((mesh, Drawn::Never));
         };
         let it = &materials.get(instance.asset_id)?.properties;
-        let is_opaque = it.alpha_mode == AlphaMode::Opaque
-            && it.shadows_enabled
-            && !it.reads_view_transmission_texture;
-        Some((mesh, if is_opaque { Drawn::Opaque } else { Drawn::SeeThrough }))
+        let drawn = match cutouts.as_ref().and_then(|it| it.get(&instance.asset_id)) {
+            _ if !it.shadows_enabled || it.reads_view_transmission_texture => Drawn::SeeThrough,
+            Some(&cutout) => Drawn::Masked(cutout),
+            None if it.alpha_mode == AlphaMode::Opaque => Drawn::Opaque,
+            None => Drawn::SeeThrough,
+        };
+        Some((mesh, drawn))
     });
     let answers = answers.collect();
     main.resource_mut::<Inquiry>().answers = answers;

@@ -5,7 +5,7 @@
 //!
 //! Test: `host_materials::swaps_edits_events_and_unloading_are_as_without_us_frame_by_frame`
 
-use std::{hash::Hash, sync::Arc};
+use std::{any::TypeId, hash::Hash, sync::Arc};
 
 use bevy::{
     ecs::system::StaticSystemParam,
@@ -21,6 +21,7 @@ use bevy::{
 };
 
 use super::{
+    cutout::{CutoutReader, Cutouts},
     drawing::{LampDraws, MergedGroups},
     shader_defs::replace_standard,
     shared::SharedBindings,
@@ -67,6 +68,7 @@ fn follow<M: Material<Data: Clone + Eq + Hash>, Marker>(
         .in_set(RenderSystems::PrepareAssets)
         .after(prepare_erased_assets::<MeshMaterial3d<M>>);
     app.sub_app_mut(RenderApp)
+        .init_resource::<Cutouts>()
         .insert_resource(Unprepared::<M>(default()))
         .add_systems(ExtractSchedule, note::<M>.after(Substitute))
         .add_systems(Render, adjust);
@@ -75,9 +77,10 @@ fn follow<M: Material<Data: Clone + Eq + Hash>, Marker>(
 fn note<M: Material<Data: Clone + Eq + Hash>>(
     extracted: Res<ExtractedAssets<MeshMaterial3d<M>>>,
     mut unprepared: ResMut<Unprepared<M>>,
-    mut groups: ResMut<MergedGroups>,
+    (mut groups, mut cutouts): (ResMut<MergedGroups>, ResMut<Cutouts>),
 ) {
     for id in &extracted.removed {
+        cutouts.remove(&id.untyped());
         unprepared.0.remove(id);
         groups.remove(id.untyped());
     }
@@ -88,12 +91,15 @@ fn note<M: Material<Data: Clone + Eq + Hash>>(
 fn take_over<M: Material<Data: Copy + Eq + Hash>>(
     mut unprepared: ResMut<Unprepared<M>>,
     mut prepared: ResMut<ErasedRenderAssets<PreparedMaterial>>,
-    mut groups: ResMut<MergedGroups>,
+    (mut groups, mut cutouts): (ResMut<MergedGroups>, CutoutReader),
     (tables, draws, device): (Res<SharedBindings>, Res<LampDraws>, Res<RenderDevice>),
     mut param: StaticSystemParam<M::Param>,
 ) {
     unprepared.drain(&mut prepared, |id, material, properties| {
         draws.take_over(properties);
+        if TypeId::of::<M>() != TypeId::of::<StandardMaterial>() {
+            cutouts.note(id, material, &mut param);
+        }
         let can_bind = tables.layout.has_spare_group
             || groups.insert(id.untyped(), material, properties, &device, &tables, &mut param);
         if can_bind {

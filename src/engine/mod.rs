@@ -3,6 +3,7 @@
 //! The shaders that import Bevy's lighting are in `shaders/engine`.
 
 mod cascades;
+mod cutout;
 mod deferred;
 mod dormancy;
 mod drawing;
@@ -25,6 +26,7 @@ use bevy::prelude::*;
 
 pub(crate) use {
     cascades::anchor_cascades,
+    cutout::Cutout,
     deferred::{AnyLeftToBevy, leave_to_bevy, plugin as deferred_lighting},
     dormancy::once_used,
     extraction::{BeforeExtraction, require},

@@ -80,6 +80,10 @@ impl Atlas {
         std::mem::replace(&mut self.table.capacity, capacity) != capacity
     }
 
+    pub fn is_overfull(&self) -> bool {
+        self.table.len() > self.table.capacity
+    }
+
     /// The texels that tiles may take.
     pub fn room(&self) -> f32 {
         (self.table.capacity - self.place.len) as f32
@@ -121,6 +125,11 @@ impl Atlas {
         if let Some(entry) = self.entries.get_mut(number(slot)) {
             entry.traced = size as u16;
         }
+    }
+
+    /// Asks for every lamp to be traced again.
+    pub fn outdate(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.traced = 0);
     }
 
     /// Asks for a lamp to be traced again, because its tile no longer fits the blockers.

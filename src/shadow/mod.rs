@@ -21,8 +21,6 @@ mod tile;
 mod tracing;
 mod workers;
 
-use std::time::Duration;
-
 use bevy::{camera::visibility::RenderLayers, platform::time::Instant, prelude::*};
 
 pub use settings::LampShadows;
@@ -37,7 +35,7 @@ pub(crate) use {
 
 use crate::{
     blocker::{self, Blockers, LampBlocker, NotLampBlocker, TakeBlockers},
-    index::{self, LampIndex, RebuildIndex},
+    index::{self, Displacement, LampIndex, RebuildIndex},
     packing::{Patch, Table, Texel},
     quality::Quality,
     schedule::LamplighterSystems,
@@ -81,10 +79,21 @@ pub(crate) struct Shadows {
 struct Work {
     /// Those of the cameras that look at the world.
     layers: RenderLayers,
+    /// How many far lamps have come since every lamp last had a map.
+    far_newcomers: usize,
     fixed: plan::Plan,
     moving: moving::Moving,
     casters: casters::Casters,
     live: live::LiveLamps,
+}
+
+impl Work {
+    /// Has every lamp traced again. The tiles serve until then.
+    fn begin_again(&mut self, layers: &RenderLayers, tiles: &mut atlas::Atlas) {
+        (self.layers, self.fixed) = (layers.clone(), default());
+        self.moving.outdate();
+        tiles.outdate();
+    }
 }
 
 impl Shadows {
@@ -134,8 +143,8 @@ fn set_budget(
 ) {
     // A game's only lamp may be a flash that comes and goes.
     let has_lamps = index.len() > 0 || blockers.deadline.is_some();
-    let budget = settings.frame_budget.min(Duration::from_secs(60));
-    blockers.deadline = (settings.enabled && has_lamps).then(|| Instant::now() + budget);
+    blockers.deadline =
+        (settings.enabled && has_lamps).then(|| Instant::now() + settings.frame_time());
     blockers.max_bytes = settings.at(*quality).bytes().1;
 }
 
@@ -147,26 +156,40 @@ fn trace(
     time: Res<Time<Real>>,
 ) {
     let (settings, layers) = (settings.at(*quality), scene.world_cameras.layers());
-    let deadline = scene
-        .blockers
-        .deadline
-        .filter(|_| shadows.tiles.table.is_uploaded && !scene.blockers.is_empty());
+    let is_wanted = shadows.is_drawn() || !scene.blockers.is_empty();
+    let deadline = scene.blockers.deadline.filter(|_| shadows.tiles.table.is_uploaded && is_wanted);
     let fits = |shadows: &mut Shadows| {
         shadows.tiles.cover(scene.index.tables().0.len());
         shadows.tiles.flush()
     };
-    let is_void = shadows.tiles.set_max_bytes(settings.bytes().0)
-        || shadows.work.as_ref().is_some_and(|it| it.layers != *layers);
-    if is_void || deadline.is_none() || !fits(&mut shadows) {
+    let is_resized = shadows.tiles.set_max_bytes(settings.bytes().0);
+    if shadows.tiles.is_overfull() || deadline.is_none() || !fits(&mut shadows) {
         shadows.clear();
     }
     let Some(deadline) = deadline.filter(|_| fits(&mut shadows)) else { return };
+    // However long the blockers have taken, lamps must not be left waiting.
+    let deadline = deadline.max(Instant::now() + settings.frame_time() / 2);
     let Shadows { tiles, work } = &mut *shadows;
-    let Work { fixed, moving, casters, live, .. } =
-        work.get_or_insert_with(|| Work { layers: layers.clone(), ..default() });
+    let is_first = work.is_none();
+    let work = work.get_or_insert_with(|| Work { layers: layers.clone(), ..default() });
+    if is_resized || work.layers != *layers {
+        work.begin_again(layers, tiles);
+    }
+    let Work { far_newcomers, fixed, moving, casters, live, .. } = work;
 
     casters.list(&scene, quality.pick(settings::CASTER_LAMPS));
-    newcomers::greet(newcomers::displace(&scene, tiles), &scene, tiles);
+    if !fixed.has_coarse_work() {
+        *far_newcomers = 0;
+    }
+    // Lamps that were there before the level are as new to it as any.
+    let new = match is_first {
+        true => {
+            let all = scene.index.all_fixed().map(|slot| (slot, Displacement::Came));
+            newcomers::displace(all, &scene, tiles, far_newcomers)
+        }
+        false => newcomers::displace(scene.index.displaced(), &scene, tiles, far_newcomers),
+    };
+    newcomers::greet(new, &scene, tiles);
     fixed.invalidate(&scene, tiles);
     let now = Instant::now();
     moving.trace(

@@ -11,7 +11,7 @@ use bevy::{
 
 use super::{
     atlas::Atlas,
-    newcomers::{greet, waits},
+    newcomers::{greet, is_near},
     plan::few,
     scene::Scene,
     tile::Tile,
@@ -68,6 +68,11 @@ impl Moving {
         !self.is_behind
     }
 
+    pub fn outdate(&mut self) {
+        self.batch.clear();
+        self.lamps.values_mut().flatten().for_each(|it| it.is_outdated = true);
+    }
+
     pub fn as_traced(&self) -> impl Iterator<Item = (Slot, Record)> {
         self.lamps.iter().filter_map(|(&slot, it)| Some((slot, it.as_ref()?.lamp)))
     }
@@ -75,8 +80,10 @@ impl Moving {
     /// Traces until the deadline. `count` is for how many lamps: those that matter most.
     pub fn trace(&mut self, scene: &Scene, tiles: &mut Atlas, count: usize, deadline: Instant) {
         let chosen = self.choose(scene, tiles, count);
-        let untraced =
-            chosen.iter().copied().filter(|it| self.lamps[&it.0].is_none() && waits(&it.1, scene));
+        let untraced = chosen
+            .iter()
+            .copied()
+            .filter(|it| self.lamps[&it.0].is_none() && is_near(&it.1, scene));
         for tracing in greet(untraced.collect(), scene, tiles) {
             self.lamps.insert(tracing.slot, Some(Traced::new(tracing.lamp, tracing.chart.size)));
         }

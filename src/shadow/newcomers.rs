@@ -8,14 +8,21 @@ use crate::index::{Displacement, Record, Slot};
 /// So many of a frame's new lamps have a shadow in that frame, whatever the budget.
 const AT_ONCE: usize = 4;
 const SIZE: u32 = 16;
-/// Beyond so many of their ranges from a camera, lamps do not wait, or a city would be dark for long.
-const FARTHEST: f32 = 24.0;
+/// Within so many of their ranges from a camera, lamps always wait.
+const NEAR: f32 = 24.0;
+/// So many more may wait at a time. That is a district; a whole city would be dark for too long.
+const MOST_FAR: usize = 8192;
 
-/// Drops the tiles of the lamps that have gone. Returns the lamps that have come, but for those that
-/// take over such a tile, as the lamps of an edited set do.
-pub(super) fn displace(scene: &Scene, tiles: &mut Atlas) -> Vec<(Slot, Record)> {
-    let (mut new, mut orphans) = (HashMap::new(), HashMap::new());
-    for (slot, how) in scene.index.displaced() {
+/// Drops the tiles of the lamps that have gone. Returns the lamps that have come and are to wait. One
+/// that takes over such a tile, as in an edited set, does not. `far` counts those that are not near.
+pub(super) fn displace(
+    displaced: impl Iterator<Item = (Slot, Displacement)>,
+    scene: &Scene,
+    tiles: &mut Atlas,
+    far: &mut usize,
+) -> Vec<(Slot, Record)> {
+    let (mut new, mut new_far, mut orphans) = (HashMap::new(), HashMap::new(), HashMap::new());
+    for (slot, how) in displaced {
         match how {
             // If the walls have come along, the old tile is right. But it may have been a teleport.
             Displacement::Shifted => tiles.spoil(slot),
@@ -25,24 +32,28 @@ pub(super) fn displace(scene: &Scene, tiles: &mut Atlas) -> Vec<(Slot, Record)> 
                     if let Some(key) = old.key { orphans.insert(key, old) } else { Some(old) };
                 spare.into_iter().for_each(|it| tiles.free(it));
                 new.remove(&slot);
+                new_far.remove(&slot);
             }
             Displacement::Came => {
                 let Some(lamp) = scene.index.lamp(slot) else { continue };
                 match (!orphans.is_empty()).then(|| orphans.remove(&lamp.shadow_key())).flatten() {
                     Some(old) => tiles.attach(slot, old),
-                    None => new.extend(waits(&lamp, scene).then_some((slot, lamp))),
+                    None if is_near(&lamp, scene) => _ = new.insert(slot, lamp),
+                    None => {
+                        *far += 1;
+                        new_far.extend((*far <= MOST_FAR).then_some((slot, lamp)));
+                    }
                 }
             }
             Displacement::SetOff | Displacement::Altered => {}
         }
     }
     orphans.into_values().for_each(|it| tiles.free(it));
-    new.into_iter().collect()
+    new.into_iter().chain(new_far.into_iter().filter(|_| *far <= MOST_FAR)).collect()
 }
 
-/// Whether a lamp stays dark while it has no tile.
-pub(super) fn waits(lamp: &Record, scene: &Scene) -> bool {
-    scene.distance(lamp) < FARTHEST
+pub(super) fn is_near(lamp: &Record, scene: &Scene) -> bool {
+    scene.distance(lamp) < NEAR
 }
 
 /// Of lamps that have no tile, traces a few and darkens the rest. Returns those few.

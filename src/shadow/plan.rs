@@ -52,7 +52,7 @@ impl Plan {
             && self.foreground.lamps.iter().all(is_fine)
     }
 
-    fn has_coarse_work(&self) -> bool {
+    pub fn has_coarse_work(&self) -> bool {
         !(self.sweep.is_done() && self.swept.is_empty() && self.stale.is_empty())
     }
 

@@ -49,6 +49,11 @@ impl Default for LampShadows {
 }
 
 impl LampShadows {
+    /// The budget, kept to what can be added to a time.
+    pub(super) fn frame_time(self) -> Duration {
+        self.frame_budget.min(Duration::from_secs(60))
+    }
+
     /// For the maps, and for the blockers.
     pub(super) fn bytes(self) -> (usize, usize) {
         (self.max_bytes / 3, self.max_bytes / 3 * 2)

@@ -34,6 +34,13 @@ fn square() -> Mesh {
     Plane3d::new(Vec3::Y, Vec2::splat(2.0)).into()
 }
 
+/// A texture whose northern half is a hole.
+fn fence(studio: &mut Studio) -> Handle<Image> {
+    let (size, pixels) = (Extent3d { height: 2, ..default() }, vec![9, 9, 9, 0, 9, 9, 9, 255]);
+    let format = TextureFormat::Rgba8UnormSrgb;
+    studio.world_mut().add_asset(Image::new(size, TextureDimension::D2, pixels, format, default()))
+}
+
 /// Whether the floor is lit at x = 8, to the north and the south. The query must say the same.
 fn is_lit(studio: &mut Studio) -> [bool; 2] {
     let picture = studio.picture();
@@ -56,11 +63,7 @@ fn light_passes_glass_and_the_holes_of_a_mask() {
     studio.edit(pane, |it| (it.alpha_mode, it.specular_transmission) = (AlphaMode::Opaque, 0.9));
     assert_eq!(is_lit(&mut studio), [true; 2]);
 
-    // Its northern half is a hole.
-    let (size, pixels) = (Extent3d { height: 2, ..default() }, vec![9, 9, 9, 0, 9, 9, 9, 255]);
-    let fence =
-        Image::new(size, TextureDimension::D2, pixels, TextureFormat::Rgba8UnormSrgb, default());
-    let (fence, alpha_mode) = (studio.world_mut().add_asset(fence), AlphaMode::Mask(0.5));
+    let (fence, alpha_mode) = (fence(&mut studio), AlphaMode::Mask(0.5));
     studio.edit(pane, |it| *it = StandardMaterial { alpha_mode, ..fence.clone().into() });
     assert_eq!(is_lit(&mut studio), [true, false]);
     let uv_transform = bevy::math::Affine2::from_translation(Vec2::Y * 0.5);
@@ -194,6 +197,24 @@ fn a_games_own_material_blocks_unless_it_is_blended() {
         });
         studio.entity(pane).remove::<MeshMaterial3d<StandardMaterial>>().insert(own);
         assert_eq!(is_lit(&mut studio), [lit; 2]);
+    }
+}
+
+#[test]
+fn a_joined_extension_of_the_standard_material_passes_light_through_its_holes() {
+    type Own = ExtendedMaterial<StandardMaterial, Plain>;
+    let plugins = (MaterialPlugin::<Own>::default(), WithLampsPlugin::<Own>::default());
+    let mut studio = Studio::dark_with(|app| _ = app.add_plugins(plugins));
+    studio.floor(Way::Standard);
+    studio.lamp(Lamp::street(), Vec3::Y * 6.0);
+    let (pane, fence) = (pane(&mut studio, square()), fence(&mut studio));
+    for (shift, lit) in [(0.0, [true, false]), (0.5, [false, true])] {
+        let uv_transform = bevy::math::Affine2::from_translation(Vec2::Y * shift);
+        let alpha_mode = AlphaMode::Mask(0.5);
+        let base = StandardMaterial { alpha_mode, uv_transform, ..fence.clone().into() };
+        let own = studio.material(Own { base, extension: Plain {} });
+        studio.entity(pane).remove::<MeshMaterial3d<StandardMaterial>>().insert(own);
+        assert_eq!(is_lit(&mut studio), lit);
     }
 }
 

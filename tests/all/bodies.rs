@@ -156,3 +156,18 @@ fn a_body_neither_blacks_out_the_lamp_in_it_nor_hides_its_own_origin_from_a_quer
         assert!(ask(&mut studio, move |lamps| lamps.light_at(place.translation).red) > 1.0);
     }
 }
+
+#[test]
+fn a_lens_that_is_a_mesh_of_its_own_passes_its_headlight_moving_as_at_rest() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    let place = Transform::from_xyz(0.0, 0.8, 10.0);
+    let car = studio.spawn((Lamp::headlight(), place));
+    let expected = on_ground(&studio.picture(), 0.0, 2.0).x;
+    assert!(expected > 0.05);
+    // Its shadow would fade out if it were under four pixels wide.
+    let lens = Cuboid::new(0.8, 0.8, 0.02);
+    thing(&mut studio, lens, (Transform::from_xyz(0.0, 0.0, -0.1), ChildOf(car)));
+    assert_near(on_ground(&studio.picture(), 0.0, 2.0).x, expected, 0.03);
+    assert_near(on_ground(&walk_to(&mut studio, car, place), 0.0, 2.0).x, expected, 0.03);
+}

@@ -11,6 +11,16 @@ use crate::{
     support::*,
 };
 
+/// The studio's first view, from a height.
+fn seen_from(height: f32) -> Studio {
+    let mut studio = Studio::dark();
+    studio.camera().insert(from_above(Vec3::Y * (height - 30.0)));
+    if let Projection::Orthographic(lens) = &mut *studio.camera().get_mut().unwrap() {
+        lens.far = 2.0 * height;
+    }
+    studio
+}
+
 #[test]
 fn a_new_lamp_has_a_shadow_in_its_first_frame() {
     let mut studio = Studio::dark();
@@ -25,8 +35,81 @@ fn a_new_lamp_has_a_shadow_in_its_first_frame() {
 }
 
 #[test]
-fn a_blocker_that_never_rests_leaves_no_room_of_a_house_without_its_shadows() {
+fn a_flash_waits_neither_for_its_bullet_nor_for_a_sail_that_is_made_anew_in_each_frame() {
     let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.lamp(Lamp::street(), vec3(60.0, 5.0, 0.0));
+    studio.picture();
+    let sail = studio.spawn((LampBlocker, Transform::from_xyz(-5.0, 2.0, 0.0)));
+    let film = studio.film(12, |studio, frame| {
+        let cloth = Plane3d::default().mesh().size(2.0, 2.0).subdivisions(60).build();
+        let cloth = Mesh3d(studio.world_mut().add_asset(cloth));
+        studio.entity(sail).insert(cloth);
+        let bullet =
+            Mesh3d(studio.world_mut().add_asset(Sphere::new(0.02).mesh().ico(20).unwrap()));
+        studio.spawn((bullet, LampBlocker, Transform::from_xyz(frame as f32, 1.0, 5.0)));
+        if frame == 11 {
+            studio.lamp(Lamp::street(), Vec3::Y * 5.0);
+        }
+    });
+    assert!(on_ground(&film[11], 2.0, 0.0).x > 0.4);
+}
+
+#[test]
+fn bullets_do_not_have_the_lamps_around_them_traced_again() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.lamp(Lamp::street(), Vec3::Y * 5.0);
+    let mesh = Mesh3d(studio.world_mut().add_asset(Cuboid::from_length(0.1)));
+    studio.picture();
+    // With no time, a lamp that was to be traced again would take over a hundred frames.
+    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    let bullet = studio.spawn((mesh, LampBlocker));
+    for frame in 0..10 {
+        studio.entity(bullet).insert(Transform::from_xyz(frame as f32, 1.0, 0.0));
+        studio.frame().unwrap();
+    }
+    assert!(ask(&mut studio, |lamps| lamps.shadows_settled()));
+}
+
+#[test]
+fn walls_hold_when_they_come_after_their_lamps_and_as_layers_and_quality_change() {
+    let mut studio = Studio::dark();
+    let floor = studio.floor(Way::Standard);
+    studio.entity(floor).insert(NotLampBlocker);
+    for z in -6..6 {
+        studio.lamp(Lamp::new(2000.0, 12.0), vec3(3.0, 3.0, 3.0 * z as f32));
+    }
+    studio.picture();
+    let holds = |studio: &mut Studio, change: &dyn Fn(&mut Studio)| {
+        studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+        change(studio);
+        let film = studio.film(3, |studio, frame| {
+            if frame == 2 {
+                studio.world_mut().resource_mut::<LampShadows>().frame_budget =
+                    Duration::from_secs(2);
+            }
+        });
+        assert!(film.iter().all(|it| brightness(&crop(it, 0, 0, 79, SIDE)) == 0.0));
+        film[0].clone()
+    };
+    holds(&mut studio, &|it| _ = wall(it, Way::Standard, Vec2::ZERO, vec2(0.2, 80.0)));
+    let settled = studio.picture();
+    let layers = bevy::camera::visibility::RenderLayers::from_layers(&[0, 1]);
+    let relayered = holds(&mut studio, &|it| _ = it.camera().insert(layers.clone()));
+    assert_alike(&relayered, &settled, 50.0, "more layers");
+    let lowered = holds(&mut studio, &|it| _ = it.insert_resource(Quality::Medium));
+    assert_alike(&lowered, &settled, 50.0, "less quality");
+}
+
+#[test]
+fn a_blocker_that_never_rests_leaves_no_room_of_a_house_without_its_shadows() {
+    // Only the sweep through all lamps gets to the far ones.
+    [30.0, 150.0].into_iter().for_each(light_a_house_below);
+}
+
+fn light_a_house_below(height: f32) {
+    let mut studio = seen_from(height);
     studio.floor(Way::Standard);
     for line in (-6..=6).map(|line| 3.0 * line as f32) {
         wall(&mut studio, Way::Standard, vec2(line, 0.0), vec2(0.2, 36.0));
@@ -129,8 +212,12 @@ fn shadow_memory_keeps_to_its_cap_and_the_nearest_lamps_keep_their_shadows() {
 }
 
 #[test]
-fn a_district_that_streams_in_never_lights_what_its_walls_hide() {
-    let mut studio = Studio::dark();
+fn a_district_that_streams_in_near_or_far_never_lights_what_its_walls_hide() {
+    [30.0, 3000.0].into_iter().for_each(stream_in_below);
+}
+
+fn stream_in_below(height: f32) {
+    let mut studio = seen_from(height);
     studio.floor(Way::Standard);
     studio.lamp(Lamp::street(), vec3(60.0, 5.0, 0.0));
     studio.picture();
