@@ -167,8 +167,6 @@ impl Rig {
     fn check(&mut self, lamps: &[(Spec, Entity)]) {
         self.update();
         for (seed, (around, _)) in (0..).zip(lamps) {
-            let neighbours = self.districts_at(around.position);
-            assert!(neighbours.iter().any(|it| it.position() == around.position), "{around:?}");
             for sample in 0..12 {
                 let jitter =
                     Vec3A::from([0, 1, 2].map(|axis| random(seed, 3 * sample + axis) - 0.5));
@@ -296,6 +294,9 @@ proptest! {
                     world.get_mut::<Camera>(rig.camera).unwrap().viewport = viewport;
                     rig.check(&lamps);
                     prop_assert_eq!(rig.halos().len(), lamps.len());
+                    for (Spec { position, .. }, _) in &lamps {
+                        prop_assert!(rig.districts_at(*position).iter().any(|it| it.position() == *position));
+                    }
                 }
                 Step::Rest => (0..50).for_each(|_| rig.update()),
                 _ if count == 0 => {}
