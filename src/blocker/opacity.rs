@@ -73,8 +73,9 @@ pub(super) struct Opacities {
     followed: EntityHashMap<Opacity>,
     /// The textures that a material uses as a mask.
     pub masks: HashSet<AssetId<Image>>,
-    /// What the renderer last said of the others, and the order in which it is asked again.
-    reported: EntityHashMap<Drawn>,
+    /// What the renderer last said of the others: `None` for one that has no material.
+    reported: EntityHashMap<Option<Opacity>>,
+    /// The order in which it is asked again.
     to_ask: VecDeque<Entity>,
     /// Those for which either has changed, until the blockers take them.
     pub changed: Vec<Entity>,
@@ -86,27 +87,19 @@ impl Opacities {
         if let Some(&opacity) = self.followed.get(&mesh) {
             return opacity;
         }
-        let drawn = self.reported.entry(mesh).or_insert_with(|| {
+        let reported = self.reported.entry(mesh).or_insert_with(|| {
             self.to_ask.push_front(mesh);
-            Drawn::Opaque
+            Some(Opacity::Solid)
         });
-        match (*drawn, is_marked) {
-            (Drawn::Opaque, _) | (Drawn::Never, true) => Opacity::Solid,
-            (Drawn::Masked(cutout), _) => Opacity::of_cutout(cutout),
-            _ => Opacity::Clear,
-        }
+        reported.unwrap_or(if is_marked { Opacity::Solid } else { Opacity::Clear })
     }
 
     /// The meshes that a texture cuts holes in.
     pub fn masked_by(&self, mask: AssetId<Image>) -> impl Iterator<Item = Entity> {
-        let followed = self
-            .followed
-            .iter()
-            .filter(move |it| matches!(*it.1, Opacity::Masked { texture, .. } if texture == mask));
-        let reported = self.reported.iter().filter(
-            move |it| matches!(it.1, Drawn::Masked(cutout) if cutout.texture == Some(mask)),
-        );
-        followed.map(|it| *it.0).chain(reported.map(|it| *it.0))
+        let reported = self.reported.iter().filter_map(|(mesh, it)| Some((mesh, it.as_ref()?)));
+        let all = self.followed.iter().chain(reported);
+        all.filter(move |it| matches!(*it.1, Opacity::Masked { texture, .. } if texture == mask))
+            .map(|it| *it.0)
     }
 
     fn set(&mut self, mesh: Entity, opacity: Option<Opacity>) {
@@ -125,8 +118,14 @@ pub(super) fn inquire(
 ) {
     let Opacities { followed, reported, to_ask, changed, .. } = &mut *opacities;
     for (mesh, drawn) in inquiry.answers.drain(..) {
-        if let Some(old) = reported.get_mut(&mesh).filter(|old| **old != drawn) {
-            *old = drawn;
+        let opacity = match drawn {
+            Drawn::Opaque => Some(Opacity::Solid),
+            Drawn::Masked(cutout) => Some(Opacity::of_cutout(cutout)),
+            Drawn::SeeThrough => Some(Opacity::Clear),
+            Drawn::Never => None,
+        };
+        if let Some(old) = reported.get_mut(&mesh).filter(|old| **old != opacity) {
+            *old = opacity;
             changed.push(mesh);
         }
     }

@@ -15,6 +15,8 @@ use bevy::{
     },
 };
 
+use super::drawing::plain_bindings;
+
 // `StandardMaterial`'s bindings.
 const UNIFORM: u32 = 0;
 const BASE_COLOR_TEXTURE: u32 = 1;
@@ -58,10 +60,7 @@ impl CutoutReader<'_> {
     ) -> Option<Cutout> {
         let mode = material.alpha_mode();
         matches!(mode, AlphaMode::Mask(_) | AlphaMode::AlphaToCoverage).then_some(())?;
-        let entries = M::bind_group_layout_entries(&self.device, true);
-        let layout = self.device.create_bind_group_layout(M::label(), &entries);
-        let mut built = BindGroupBuilder::default();
-        material.build_bind_group(&layout, &self.device, param, true, &mut built).ok()?;
+        let built = plain_bindings(material, &self.device, param)?;
         let bound = |at| built.binding_resources.0.iter().find(|it| it.0 == at).map(|it| &it.1);
         let (
             UnpreparedBindingResource::Data(range),

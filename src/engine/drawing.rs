@@ -72,6 +72,18 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Render, merge.in_set(RenderSystems::PrepareBindGroups));
 }
 
+/// What a material would bind if it were not bindless.
+pub(super) fn plain_bindings<M: Material>(
+    material: &M,
+    device: &RenderDevice,
+    param: &mut SystemParamItem<M::Param>,
+) -> Option<BindGroupBuilder> {
+    let entries = M::bind_group_layout_entries(device, true);
+    let layout = device.create_bind_group_layout(M::label(), &entries);
+    let mut built = BindGroupBuilder::default();
+    material.build_bind_group(&layout, device, param, true, &mut built).ok().map(|()| built)
+}
+
 struct MergedGroup {
     layout: BindGroupLayoutDescriptor,
     own: Resources,
@@ -100,11 +112,7 @@ impl MergedGroups {
         else {
             return false;
         };
-        let own_layout = device.create_bind_group_layout(M::label(), &layout.entries);
-        let mut built = BindGroupBuilder::default();
-        if material.build_bind_group(&own_layout, device, param, true, &mut built).is_err() {
-            return false;
-        }
+        let Some(built) = plain_bindings(material, device, param) else { return false };
         let mut own = built.binding_resources.0;
         for (_, resource) in &mut own {
             if let UnpreparedBindingResource::Data(range) = resource {

@@ -5,7 +5,7 @@
 //!
 //! Test: `host_materials::swaps_edits_events_and_unloading_are_as_without_us_frame_by_frame`
 
-use std::{any::TypeId, hash::Hash, sync::Arc};
+use std::{hash::Hash, sync::Arc};
 
 use bevy::{
     ecs::system::StaticSystemParam,
@@ -31,6 +31,17 @@ use super::{
 
 pub(crate) fn join<M: Material<Data: Copy + Eq + Hash>>(app: &mut App) {
     follow::<M, _>(app, take_over::<M>);
+}
+
+/// Has an `Inquiry` tell the alpha masks of a material that has joined.
+pub(crate) fn read_cutouts<M: Material<Data: Copy + Eq + Hash>>(app: &mut App) {
+    let read = |unprepared: Res<Unprepared<M>>,
+                mut reader: CutoutReader,
+                mut param: StaticSystemParam<M::Param>| {
+        unprepared.0.iter().for_each(|(&id, material)| reader.note(id, material, &mut param));
+    };
+    let read = read.after(prepare_erased_assets::<MeshMaterial3d<M>>).before(take_over::<M>);
+    app.sub_app_mut(RenderApp).add_systems(Render, read.in_set(RenderSystems::PrepareAssets));
 }
 
 /// Gives the material `E`, which extends `M`, the settings that an `ExtendedMaterial` forgets.
@@ -91,15 +102,12 @@ fn note<M: Material<Data: Clone + Eq + Hash>>(
 fn take_over<M: Material<Data: Copy + Eq + Hash>>(
     mut unprepared: ResMut<Unprepared<M>>,
     mut prepared: ResMut<ErasedRenderAssets<PreparedMaterial>>,
-    (mut groups, mut cutouts): (ResMut<MergedGroups>, CutoutReader),
+    mut groups: ResMut<MergedGroups>,
     (tables, draws, device): (Res<SharedBindings>, Res<LampDraws>, Res<RenderDevice>),
     mut param: StaticSystemParam<M::Param>,
 ) {
     unprepared.drain(&mut prepared, |id, material, properties| {
         draws.take_over(properties);
-        if TypeId::of::<M>() != TypeId::of::<StandardMaterial>() {
-            cutouts.note(id, material, &mut param);
-        }
         let can_bind = tables.layout.has_spare_group
             || groups.insert(id.untyped(), material, properties, &device, &tables, &mut param);
         if can_bind {

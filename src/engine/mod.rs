@@ -32,7 +32,7 @@ pub(crate) use {
     extraction::{BeforeExtraction, require},
     hidden::Hidden,
     inquiry::{Drawn, Inquiry},
-    joining::{join, keep_settings},
+    joining::{join, keep_settings, read_cutouts},
     overlay::Overlay,
     projection::{DrawnWith, set_matrix},
     recompiling::{Recompiling, Shaders},

@@ -139,13 +139,14 @@ impl Districts {
         self.stale.extend(self.all.keys());
     }
 
-    /// Notes a change to a lamp that stays in its layer, unless the summary still holds.
-    pub fn update(&mut self, old: &Record, new: &Record) {
-        let own = self.get(&district_of(Key::home(new))).map(|it| it.own).unwrap_or_default();
+    /// Notes a change to a lamp that stays in its layer and level, unless the summary still holds.
+    pub fn update(&mut self, level: u32, old: &Record, new: &Record) {
+        let [from, to] = [old, new].map(|it| Key::at(level, it.position()));
+        let own = self.get(&district_of(to)).map(|it| it.own).unwrap_or_default();
         let place = |it: &Record| (it.channel, it.has_halo, block_of(it.position()));
         let has_grown = new.candela().max_element() > own.brightest || new.range() > own.farthest;
         if has_grown || place(old) != place(new) {
-            [old, new].into_iter().for_each(|it| self.touch(Key::home(it)));
+            [from, to].into_iter().for_each(|it| self.touch(it));
         }
     }
 

@@ -44,11 +44,6 @@ impl Key {
         Self::new(level, coordinates(level, point))
     }
 
-    /// The chunk that a lamp stands in.
-    pub(super) fn home(lamp: &Record) -> Self {
-        Self::at(ChunkRange::of(lamp).level, lamp.position())
-    }
-
     /// That of a point, and so many more to each side.
     pub(super) fn around(level: u32, point: Vec3A, more: i32) -> impl Iterator<Item = Self> {
         let (middle, more) = (coordinates(level, point), IVec2::splat(more));

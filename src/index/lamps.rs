@@ -155,7 +155,7 @@ impl LampIndex {
         let lamp = self.records.lamp(slot);
         self.fixed()
             .chunks()
-            .get(&Key::home(&lamp))
+            .get(&Key::at(ChunkRange::of(&lamp).level, lamp.position()))
             .is_some_and(|chunk| chunk.slots().contains(&slot))
     }
 
@@ -203,19 +203,20 @@ impl LampIndex {
             return true;
         }
         let (old, new) = (Record::unpack(stored), Record::unpack(packed));
+        let Some(listed) = run.chunks else { return false };
         run.leeway -= old.sweep_to(&new);
         if run.leeway < 0.0 {
             let (chunks, leeway) = ChunkRange::with_leeway(packed);
-            let Some(listed) = run.chunks.filter(|it| it.level == chunks.level) else {
+            if chunks.level != listed.level {
                 return false;
-            };
+            }
             if chunks != listed {
                 layer.relist(slot, listed, chunks);
             }
             (run.chunks, run.leeway) = (Some(chunks), leeway);
         }
         if block_of(position) != block_of(old.position()) {
-            layer.districts.update(&Record::unpack(stored), &Record::unpack(packed));
+            layer.districts.update(listed.level, &Record::unpack(stored), &Record::unpack(packed));
         }
         self.records.write(slot, packed);
         layer.touch();
@@ -250,7 +251,9 @@ impl LampIndex {
         if is_relisted {
             layer.remove(run.slots, &self.records);
         } else {
-            pairs().filter(|it| it.1.exists()).for_each(|it| layer.districts.update(&it.0, &it.1));
+            for (old, new) in pairs().filter(|it| it.1.exists()) {
+                layer.districts.update(ChunkRange::of(&new).level, &old, &new);
+            }
         }
         if has_moved {
             layer.touch();

@@ -62,6 +62,7 @@ impl<M: Material<Data: Copy + Eq + Hash>> Plugin for WithLampsPlugin<M> {
         if are_there && Joined::add::<M>(app) {
             engine::once_used::<M>(app, |app| {
                 engine::join::<M>(app);
+                engine::read_cutouts::<M>(app);
                 twins::add::<M>(app);
             });
         }

@@ -21,7 +21,7 @@ pub(super) fn displace(
     tiles: &mut Atlas,
     far: &mut usize,
 ) -> Vec<(Slot, Record)> {
-    let (mut new, mut new_far, mut orphans) = (HashMap::new(), HashMap::new(), HashMap::new());
+    let (mut new, mut orphans) = (HashMap::new(), HashMap::new());
     for (slot, how) in displaced {
         match how {
             // If the walls have come along, the old tile is right. But it may have been a teleport.
@@ -32,16 +32,15 @@ pub(super) fn displace(
                     if let Some(key) = old.key { orphans.insert(key, old) } else { Some(old) };
                 spare.into_iter().for_each(|it| tiles.free(it));
                 new.remove(&slot);
-                new_far.remove(&slot);
             }
             Displacement::Came => {
                 let Some(lamp) = scene.index.lamp(slot) else { continue };
                 match (!orphans.is_empty()).then(|| orphans.remove(&lamp.shadow_key())).flatten() {
                     Some(old) => tiles.attach(slot, old),
-                    None if is_near(&lamp, scene) => _ = new.insert(slot, lamp),
                     None => {
-                        *far += 1;
-                        new_far.extend((*far <= MOST_FAR).then_some((slot, lamp)));
+                        let is_near = is_near(&lamp, scene);
+                        *far += usize::from(!is_near);
+                        new.extend((is_near || *far <= MOST_FAR).then_some((slot, lamp)));
                     }
                 }
             }
@@ -49,7 +48,7 @@ pub(super) fn displace(
         }
     }
     orphans.into_values().for_each(|it| tiles.free(it));
-    new.into_iter().chain(new_far.into_iter().filter(|_| *far <= MOST_FAR)).collect()
+    new.into_iter().filter(|it| *far <= MOST_FAR || is_near(&it.1, scene)).collect()
 }
 
 pub(super) fn is_near(lamp: &Record, scene: &Scene) -> bool {

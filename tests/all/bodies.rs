@@ -51,7 +51,7 @@ fn a_van_casts_its_shadow_under_lamp_after_lamp_in_the_frame_that_it_moves() {
         let van = thing(&mut studio, Cuboid::new(1.0, 2.0, 2.0), ());
         walk_to(&mut studio, van, Transform::from_xyz(2.0, 1.0, -30.0));
         // No map can be traced in time.
-        studio.world_mut().resource_mut::<LampShadows>().frame_budget = default();
+        studio.set_budget(default());
         for z in posts {
             studio.entity(van).insert(Transform::from_xyz(2.0, 1.0, z));
             let picture = studio.next_picture();

@@ -7,7 +7,7 @@ use bevy_lamplighter::prelude::*;
 use image::RgbImage;
 
 use crate::{
-    shadows::{room, wall, without_shadows},
+    shadows::{railing, room, wall, without_shadows},
     support::*,
 };
 
@@ -27,7 +27,7 @@ fn a_new_lamp_has_a_shadow_in_its_first_frame() {
     room(&mut studio, Way::Standard);
     studio.lamp(Lamp::street(), vec3(60.0, 5.0, 0.0));
     studio.picture();
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.set_budget(Duration::ZERO);
     studio.lamp(Lamp::street(), vec3(9.0, 5.0, 0.5));
     let flash = studio.next_picture();
     assert!(on_ground(&flash, 7.0, 0.0).x > 0.4);
@@ -63,7 +63,7 @@ fn bullets_do_not_have_the_lamps_around_them_traced_again() {
     let mesh = Mesh3d(studio.world_mut().add_asset(Cuboid::from_length(0.1)));
     studio.picture();
     // With no time, a lamp that was to be traced again would take over a hundred frames.
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.set_budget(Duration::ZERO);
     let bullet = studio.spawn((mesh, LampBlocker));
     for frame in 0..10 {
         studio.entity(bullet).insert(Transform::from_xyz(frame as f32, 1.0, 0.0));
@@ -82,12 +82,11 @@ fn walls_hold_when_they_come_after_their_lamps_and_as_layers_and_quality_change(
     }
     studio.picture();
     let holds = |studio: &mut Studio, change: &dyn Fn(&mut Studio)| {
-        studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+        studio.set_budget(Duration::ZERO);
         change(studio);
         let film = studio.film(3, |studio, frame| {
             if frame == 2 {
-                studio.world_mut().resource_mut::<LampShadows>().frame_budget =
-                    Duration::from_secs(2);
+                studio.set_budget(Duration::from_secs(2));
             }
         });
         assert!(film.iter().all(|it| brightness(&crop(it, 0, 0, 79, SIDE)) == 0.0));
@@ -120,7 +119,7 @@ fn light_a_house_below(height: f32) {
     // It is too long to cast its shadow as a box, and turns within reach of every lamp.
     let fan = studio.block(Way::Standard, Vec3::NEG_Y * 2.0, vec3(60.0, 0.1, 60.0));
     studio.picture();
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_millis(3);
+    studio.set_budget(Duration::from_millis(3));
     // Every other room has a lamp.
     for (room, _) in rooms().filter(|it| it.1) {
         studio.lamp(Lamp::new(3000.0, 8.0), (centre(room) + 0.8).extend(2.0).xzy());
@@ -146,7 +145,7 @@ fn light_a_house_below(height: f32) {
 #[test]
 fn a_large_blocker_that_never_rests_does_not_hold_up_a_wall() {
     let mut studio = Studio::dark();
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.set_budget(Duration::ZERO);
     studio.lamp(Lamp::street(), vec3(-4.0, 3.0, 0.0));
     let mill = studio.spawn((Shape::icosphere(5), LampBlocker));
     for frame in 0..12 {
@@ -170,7 +169,7 @@ fn empty_degenerate_and_huge_blockers_are_taken_a_little_at_a_time() {
     studio.floor(Way::Standard);
     studio.lamp(Lamp::street(), vec3(-8.0, 3.0, 0.0));
     studio.picture();
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.set_budget(Duration::ZERO);
     let triangles = |points: Vec<Vec3>| {
         Mesh::new(
             bevy::mesh::PrimitiveTopology::TriangleList,
@@ -188,7 +187,7 @@ fn empty_degenerate_and_huge_blockers_are_taken_a_little_at_a_time() {
     }
     (0..20).for_each(|_| studio.frame().unwrap());
     assert!(!ask(&mut studio, |lamps| lamps.shadows_settled()));
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_secs(2);
+    studio.set_budget(Duration::from_secs(2));
     let picture = studio.picture();
     assert!(on_ground(&picture, 6.0, 0.0).x == 0.0 && on_ground(&picture, -8.0, 0.0).x > 0.5);
 }
@@ -221,7 +220,7 @@ fn stream_in_below(height: f32) {
     studio.floor(Way::Standard);
     studio.lamp(Lamp::street(), vec3(60.0, 5.0, 0.0));
     studio.picture();
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_micros(200);
+    studio.set_budget(Duration::from_micros(200));
     let wall = Plane3d::new(Vec3::X, Vec2::splat(40.0)).mesh().subdivisions(99).build();
     let wall =
         (Mesh3d(studio.world_mut().add_asset(wall)), studio.material(StandardMaterial::default()));
@@ -231,7 +230,7 @@ fn stream_in_below(height: f32) {
     }
     let film = studio.film(40, |_, _| {});
     assert!(film.iter().all(|it| brightness(&crop(it, 0, 0, 79, SIDE)) == 0.0));
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_secs(2);
+    studio.set_budget(Duration::from_secs(2));
     let [last, settled] =
         [studio.picture(), without_shadows(&mut studio)].map(|it| crop(&it, 82, 0, 70, SIDE));
     assert_alike(&last, &settled, 50.0, "every lamp is lit");
@@ -244,7 +243,7 @@ fn a_moving_lamp_whose_map_lags_neither_passes_a_wall_nor_leaves_it_dark() {
     wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 60.0));
     let lamps = [-15.0, -5.0, 5.0, 15.0].map(|z| studio.lamp(Lamp::street(), vec3(8.0, 3.0, z)));
     studio.picture();
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.set_budget(Duration::ZERO);
     let film = studio.film(24, |studio, frame| {
         for lamp in lamps {
             studio.entity(lamp).get_mut::<Transform>().unwrap().translation.x =
@@ -263,15 +262,13 @@ fn a_moving_lamp_whose_map_lags_neither_passes_a_wall_nor_leaves_it_dark() {
 fn a_small_change_keeps_a_fine_maps_detail_and_ends_as_a_fresh_map_would() {
     let mut studio = Studio::dark();
     studio.floor(Way::Standard);
-    for x in -12..=12 {
-        studio.block(Way::Standard, vec3(0.15 * x as f32, 0.6, -3.0), vec3(0.04, 1.2, 0.04));
-    }
+    railing(&mut studio);
     studio.lamp(Lamp::street().with_radius(0.02), Vec3::Y * 3.0);
     let above = Viewpoint::new(vec3(0.0, 6.0, -1.0), Vec3::NEG_Z).with_up(Vec3::NEG_Z);
     studio.camera().insert((above, Lens::orthographic(8.0, 0.1, 100.0)));
     let bars = |picture: &RgbImage| crop(picture, 0, 0, SIDE, 40);
     let before = studio.picture();
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_millis(1);
+    studio.set_budget(Duration::from_millis(1));
     studio.block(Way::Standard, vec3(1.0, 1.0, 1.0), Vec3::splat(0.5));
     for picture in studio.film(20, |_, _| {}) {
         assert_alike(&bars(&picture), &bars(&before), 55.0, "the bars stay");
@@ -279,7 +276,7 @@ fn a_small_change_keeps_a_fine_maps_detail_and_ends_as_a_fresh_map_would() {
     let mended = studio.picture();
     assert!(brightness(&mended) < 0.998 * brightness(&before));
     without_shadows(&mut studio);
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::from_secs(2);
+    studio.set_budget(Duration::from_secs(2));
     assert_alike(&mended, &studio.picture(), 50.0, "as a fresh map");
 }
 
@@ -290,7 +287,7 @@ fn lit_wall(spawn: impl FnOnce(&mut Studio, Vec<Transform>)) -> (Studio, RgbImag
     wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 60.0));
     spawn(&mut studio, (-6..6).map(|z| Transform::from_xyz(3.0, 3.0, 3.0 * z as f32)).collect());
     let picture = studio.picture();
-    studio.world_mut().resource_mut::<LampShadows>().frame_budget = Duration::ZERO;
+    studio.set_budget(Duration::ZERO);
     (studio, picture)
 }
 

@@ -18,6 +18,13 @@ pub fn wall(studio: &mut Studio, way: Way, centre: Vec2, size: Vec2) -> Entity {
     studio.block(way, vec3(centre.x, 4.0, centre.y), vec3(size.x, 8.0, size.y))
 }
 
+/// Along z = -3, with a bar of 4 cm every 15 cm.
+pub fn railing(studio: &mut Studio) {
+    for x in -12..=12 {
+        studio.block(Way::Standard, vec3(0.15 * x as f32, 0.6, -3.0), vec3(0.04, 1.2, 0.04));
+    }
+}
+
 /// A roofless room from -5 to 5, with a 2 m door in its east wall. Returns the door.
 pub fn room(studio: &mut Studio, way: Way) -> Entity {
     studio.floor(way);
@@ -115,9 +122,7 @@ fn the_foot_of_a_lit_wall_stays_lit_and_the_storey_below_stays_dark() {
 fn a_railing_three_metres_from_a_lamp_casts_bars() {
     let mut studio = Studio::dark();
     studio.floor(Way::Standard);
-    for x in -12..=12 {
-        studio.block(Way::Standard, vec3(0.15 * x as f32, 0.6, -3.0), vec3(0.04, 1.2, 0.04));
-    }
+    railing(&mut studio);
     studio.lamp(Lamp::street().with_radius(0.02), Vec3::Y * 3.0);
     // A pixel is a centimetre. Four metres from the lamp, the bars' shadows are 20 cm apart.
     let above = Viewpoint::new(vec3(0.0, 3.0, -4.0), Vec3::NEG_Z * 4.0).with_up(Vec3::NEG_Z);

@@ -1,6 +1,6 @@
 //! A game with one camera, whose pixels can be measured. It starts from the defaults that ship.
 
-use std::sync::mpsc;
+use std::{sync::mpsc, time::Duration};
 
 use bevy::{
     app::PluginGroupBuilder,
@@ -176,6 +176,11 @@ impl Studio {
 
     pub fn floor(&mut self, way: Way) -> Entity {
         self.block(way, Vec3::NEG_Y * 0.5, vec3(200.0, 1.0, 200.0))
+    }
+
+    /// The time that each frame may spend on shadows.
+    pub fn set_budget(&mut self, budget: Duration) {
+        self.world_mut().resource_mut::<LampShadows>().frame_budget = budget;
     }
 
     pub fn set_hour(&mut self, hour: f32) {
