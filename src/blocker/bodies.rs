@@ -13,6 +13,8 @@ pub(crate) struct Body {
     pub solids: Vec<Solid>,
     pub bounds: Aabb3d,
     layers: RenderLayers,
+    /// Whether its solids are walls, which hold in the light of a lamp that it carries.
+    is_cabin: bool,
 }
 
 impl Body {
@@ -25,7 +27,7 @@ impl Body {
         let Aabb3d { min, max } = self.bounds;
         let around_lamp = Aabb3d { min: min - light.position, max: max - light.position };
         let is_fixture = fixture::may_be_all_of(around_lamp, fixture::clearance(light.range));
-        self.layers.intersects(light.layers) && !is_fixture && !carries()
+        self.layers.intersects(light.layers) && !is_fixture && (self.is_cabin || !carries())
     }
 
     fn is_around(&self, point: Vec3A) -> bool {
@@ -45,17 +47,22 @@ impl Bodies {
         self.all.iter()
     }
 
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.all.contains_key(&entity)
+    }
+
     pub fn set(
         &mut self,
         entity: Entity,
         solids: impl Iterator<Item = Solid>,
         layers: RenderLayers,
+        is_cabin: bool,
     ) {
         let mut kept = self.remove(entity).map(|it| it.solids).unwrap_or_default();
         kept.clear();
         kept.extend(solids);
         if let Some(bounds) = kept.iter().map(Solid::bounds).reduce(|all, it| all.merge(&it)) {
-            self.all.insert(entity, Body { solids: kept, bounds, layers });
+            self.all.insert(entity, Body { solids: kept, bounds, layers, is_cabin });
         }
     }
 
@@ -73,7 +80,7 @@ impl Bodies {
         let mut share = 1f32;
         tree.touching(light.box_to(point), |entity| {
             let body = &self.all[entity];
-            if body.blocks(light) && (is_on_surface || !body.is_around(point)) {
+            if body.blocks(light) && (is_on_surface || body.is_cabin || !body.is_around(point)) {
                 let between = body.solids.iter().filter(|it| it.is_between(point, light.position));
                 share = between.fold(share, |share, it| share.min(1.0 - it.opacity));
             }

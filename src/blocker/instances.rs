@@ -29,6 +29,12 @@ pub(super) struct Instance {
 }
 
 impl Instance {
+    /// From its box, or else from its origin.
+    pub fn distance(&self, point: Vec3A) -> f32 {
+        let bounds = self.bounds.map(|it| transformed(it, &self.to_world));
+        bounds.map_or(self.to_world.translation, |it| point.min(it.max).max(it.min)).distance(point)
+    }
+
     pub fn bulk(&self, models: &Models) -> Option<Bulk> {
         let bounds = self.bounds.or_else(|| Some(models.get(self.mesh)?.bounds()))?;
         Some(Bulk::of(bounds, &self.to_world))

@@ -32,6 +32,10 @@ impl Mask {
 pub(super) struct Masks(HashMap<AssetId<Image>, Option<Arc<Alphas>>>);
 
 impl Masks {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// `None` if the texture cannot be read.
     pub fn get(
         &mut self,

@@ -15,6 +15,8 @@ use super::{bvh::Bvh, face::Face, sources::Sources};
 
 /// The most triangles in a piece, which are few enough to be taken within a frame.
 const PIECE: usize = 2048;
+/// A mesh goes to the back of the queue after so many triangles.
+const TURN: usize = 4 * PIECE;
 /// A piece of more triangles than this is built on another thread, where there are threads.
 const QUICK: usize = 256;
 /// What a triangle is taken to need until its model is built: itself, and its share of the tree.
@@ -158,11 +160,11 @@ impl Models {
                     waiting.push(id);
                 }
             } else {
-                // A large one, which may be edited all the time, must not hold up the others.
-                if rebuild.next < count {
-                    self.queue.push_back(id)
-                } else {
-                    waiting.push(id)
+                match rebuild.next {
+                    next if next >= count => waiting.push(id),
+                    // A large one, which may be edited all the time, must not hold up the others.
+                    next if next.is_multiple_of(TURN) => self.queue.push_back(id),
+                    _ => self.queue.push_front(id),
                 }
                 model.rebuild = Some(rebuild);
             }

@@ -8,7 +8,8 @@ use bevy::{
 };
 
 use super::{
-    face::{Face, triangles},
+    cabin,
+    sampling::{Sample, area, enclosed, points, samples},
     solid::Solid,
 };
 
@@ -19,7 +20,11 @@ const CUTS: u32 = 3;
 /// Enough for a body and its limbs, and not for its fingers.
 const MOST_JOINTS: usize = 20;
 
-pub(super) struct Proxy(Vec<Part>);
+pub(super) struct Proxy {
+    parts: Vec<Part>,
+    /// Whether they are the walls of a room.
+    pub is_cabin: bool,
+}
 
 struct Part {
     solid: Solid,
@@ -28,17 +33,10 @@ struct Part {
     morphs: Vec<[Vec3A; 2]>,
 }
 
-#[derive(Clone, Copy)]
-struct Sample {
-    corners: [Vec3A; 3],
-    vertices: [usize; 3],
-    /// Of itself and of the triangles that were passed over for it.
-    area: f32,
-}
-
 impl Proxy {
     pub fn new(mesh: &Mesh, is_skinned: bool) -> Option<Self> {
-        let groups = if is_skinned { by_joint(mesh)? } else { by_shape(mesh)? };
+        let (groups, is_cabin) =
+            if is_skinned { (by_joint(mesh)?, false) } else { by_shape(mesh)? };
         let vertices = mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).ok()?.len();
         let targets =
             mesh.try_morph_targets().map_or(&[][..], |it| it).chunks_exact(vertices.max(1));
@@ -52,7 +50,7 @@ impl Proxy {
             });
             Part { solid, joint, morphs: morphs.collect() }
         });
-        Some(Self(parts.collect()))
+        Some(Self { parts: parts.collect(), is_cabin })
     }
 
     /// `to_world` is given a joint, which is zero for a mesh with no skin.
@@ -61,7 +59,7 @@ impl Proxy {
         weights: &[f32],
         to_world: impl Fn(usize) -> Option<Affine3A>,
     ) -> impl Iterator<Item = Solid> {
-        self.0.iter().filter_map(move |part| {
+        self.parts.iter().filter_map(move |part| {
             let mut solid = part.solid;
             for (&[centre, half_size], &weight) in part.morphs.iter().zip(weights) {
                 solid.centre += centre * weight;
@@ -73,25 +71,6 @@ impl Proxy {
             is_near.then_some(solid)
         })
     }
-}
-
-/// All the large triangles, and about `wanted` of the rest.
-fn samples(mesh: &Mesh, wanted: usize) -> Option<Vec<Sample>> {
-    let ((count, face), (_, vertices)) = (Face::reader(mesh)?, triangles(mesh)?);
-    let stride = count.div_ceil(wanted);
-    let area = |index| face(index).map_or(0.0, |it| it.normal().length() / 2.0);
-    let areas: Vec<_> = (0..count).map(area).collect();
-    let large = areas.iter().sum::<f32>() / wanted as f32;
-    let chosen = areas.into_iter().enumerate().filter(|it| it.0 % stride == 0 || it.1 > large);
-    let samples = chosen.filter_map(|(index, area)| {
-        let area = if area > large { area } else { area * stride as f32 };
-        Some(Sample {
-            corners: face(index)?.corners.map(Vec3A::from),
-            vertices: vertices(index),
-            area,
-        })
-    });
-    Some(samples.collect::<Vec<_>>()).filter(|it| !it.is_empty())
 }
 
 fn by_joint(mesh: &Mesh) -> Option<Vec<(usize, Vec<Sample>)>> {
@@ -120,8 +99,13 @@ fn by_joint(mesh: &Mesh) -> Option<Vec<(usize, Vec<Sample>)>> {
     Some(groups)
 }
 
-fn by_shape(mesh: &Mesh) -> Option<Vec<(usize, Vec<Sample>)>> {
-    Some(cut(samples(mesh, SAMPLES)?, CUTS).1.into_iter().map(|group| (0, group)).collect())
+/// With whether they are a cabin's walls.
+fn by_shape(mesh: &Mesh) -> Option<(Vec<(usize, Vec<Sample>)>, bool)> {
+    let samples = samples(mesh, SAMPLES)?;
+    let walls = cabin::walls(&samples, &fit(&samples));
+    let is_cabin = walls.is_some();
+    let groups = walls.unwrap_or_else(|| cut(samples, CUTS).1);
+    Some((groups.into_iter().map(|group| (0, group)).collect(), is_cabin))
 }
 
 /// Cuts where that leaves the least volume, if it saves enough. Returns the volume too.
@@ -129,13 +113,13 @@ fn cut(samples: Vec<Sample>, cuts: u32) -> (f32, Vec<Vec<Sample>>) {
     let whole = fit(&samples);
     if cuts == 0
         || whole.is_capsule
-        || enclosed(&samples, whole.centre) > 0.7 * 8.0 * whole.half_size.element_product()
+        || enclosed(&samples, whole.centre).abs() > 0.7 * 8.0 * whole.half_size.element_product()
     {
         return (volume(&whole), vec![samples]);
     }
     let planes = (0..3).flat_map(|axis| [-0.4, 0.0, 0.4].map(|at| (axis, at)));
     let halves = planes.map(|(axis, at)| -> (Vec<_>, Vec<_>) {
-        let middle = |it: &Sample| whole.local(it.corners.iter().sum::<Vec3A>() / 3.0)[axis];
+        let middle = |it: &Sample| whole.local(it.middle())[axis];
         samples.iter().partition(|it| middle(it) < at * whole.half_size[axis])
     });
     let boxed = |half: &[Sample]| volume(&Solid::around(points(half), whole.axes));
@@ -148,22 +132,6 @@ fn cut(samples: Vec<Sample>, cuts: u32) -> (f32, Vec<Vec<Sample>>) {
         }
         _ => (volume(&whole), vec![samples]),
     }
-}
-
-fn points(samples: &[Sample]) -> impl Iterator<Item = Vec3A> + Clone {
-    samples.iter().flat_map(|it| it.corners)
-}
-
-fn area(samples: &[Sample]) -> f32 {
-    samples.iter().map(|it| it.area).sum()
-}
-
-/// The volume of the cones from a point to the triangles, which for a closed mesh is its own.
-fn enclosed(samples: &[Sample], apex: Vec3A) -> f32 {
-    let cone = |&Sample { corners: [a, b, c], area, .. }: &Sample| {
-        area * (b - a).cross(c - a).normalize().dot(a - apex) / 3.0
-    };
-    samples.iter().map(cone).sum::<f32>().abs()
 }
 
 /// Of its box. Something flat counts as a little thick, so that its area matters.

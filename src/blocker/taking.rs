@@ -1,114 +1,137 @@
 //! Keeps the blockers in step with the game's meshes.
 
-use bevy::{ecs::entity::EntityHashMap, math::Affine3A, prelude::*};
+use bevy::{ecs::system::SystemParam, math::FloatOrd, platform::time::Instant, prelude::*};
 
 use super::{
     bulk::Bulk,
     choosing::Meshes,
-    mask::Masks,
-    motion::{Motion, Poses},
+    edits::Edits,
+    instances::Instance,
+    intake::Intake,
+    motion::Poses,
     opacity::{Opacities, Opacity},
     solid::Solid,
     sources::Sources,
     world::Blockers,
 };
-use crate::problem::{Problems, require};
+use crate::{
+    problem::{Problems, require},
+    viewers::Viewers,
+};
 
 /// The share of a moving thing with an alpha mask that is taken to be solid.
 const MASKED: f32 = 0.6;
+/// So many new meshes are taken in a frame whatever the budget, unless a mask has to be read.
+const LEAST: usize = 64;
 
-/// What is kept only while there are blockers.
-#[derive(Default)]
-pub(super) struct Taken {
-    motion: Motion,
-    /// Where each rigid body, and each mesh that is watched, was last.
-    places: EntityHashMap<Affine3A>,
+#[derive(SystemParam)]
+pub(super) struct Taker<'w, 's> {
+    blockers: ResMut<'w, Blockers>,
+    opacities: ResMut<'w, Opacities>,
+    meshes: Meshes<'w, 's>,
+    poses: Poses<'w, 's>,
+    assets: Edits<'w, 's>,
+    viewers: Res<'w, Viewers>,
 }
 
-pub(super) fn take(
-    (mut blockers, mut opacities, mut problems): (
-        ResMut<Blockers>,
-        ResMut<Opacities>,
-        ResMut<Problems>,
-    ),
-    (mut meshes, poses): (Meshes, Poses),
-    (assets, mut events): (Res<Assets<Mesh>>, MessageReader<AssetEvent<Mesh>>),
-    mut images: Option<(Res<Assets<Image>>, MessageReader<AssetEvent<Image>>)>,
-    (mut taken, mut masks): (Local<Option<Taken>>, Local<Masks>),
-) {
-    let Blockers { deadline, max_bytes, copies, models, instances, bodies, is_watching } =
-        &mut *blockers;
-    for event in events.read() {
-        match *event {
-            AssetEvent::Added { id } | AssetEvent::Modified { id } | AssetEvent::Removed { id } => {
-                copies.follow(id, assets.get(id), *max_bytes / 3);
-                models.restart(id);
-                taken.iter_mut().for_each(|it| it.motion.forget(id));
-            }
-            AssetEvent::Unused { id } => {
-                copies.follow(id, None, 0);
-                models.remove(id);
-            }
-            AssetEvent::LoadedWithDependencies { .. } => {}
-        }
-    }
-    let mut due = std::mem::take(&mut opacities.changed);
-    if let Some((images, events)) = &mut images {
-        for event in events.read() {
-            let (AssetEvent::Added { id }
-            | AssetEvent::Modified { id }
-            | AssetEvent::Removed { id }) = *event
-            else {
-                continue;
-            };
-            let is_mask = if images.contains(id) {
-                opacities.masks.contains(&id)
-            } else {
-                opacities.masks.remove(&id)
-            };
-            if masks.follow(id, images.get(id), is_mask) {
-                due.extend(opacities.masked_by(id));
-            }
-        }
-    }
-    let Some(deadline) = *deadline else {
-        if taken.take().is_some() {
-            (*models, *instances, *bodies, *is_watching) = default();
+pub(super) fn take(mut taker: Taker, mut problems: ResMut<Problems>) {
+    taker.assets.follow(&mut taker.blockers, &mut taker.opacities);
+    let mut due = std::mem::take(&mut taker.opacities.changed);
+    let intake = taker.blockers.intake.take();
+    let Some(deadline) = taker.blockers.deadline else {
+        if intake.is_some() {
+            let Blockers { models, instances, bodies, .. } = &mut *taker.blockers;
+            (*models, *instances, *bodies) = default();
         }
         return;
     };
-    let is_first = taken.is_none();
-    due.extend(meshes.due(is_first));
-    let Taken { motion, places } = taken.get_or_insert_default();
-    due.extend(motion.settle().into_iter().chain(poses.entities()));
-
-    let sources = Sources(&assets, copies);
-    instances.changes.clear();
+    due.extend(taker.meshes.due(intake.is_none()));
+    let mut intake = intake.unwrap_or_default();
+    due.extend(intake.motion.settle().into_iter().chain(taker.poses.entities()));
     due.sort_unstable();
     due.dedup();
-    for entity in due {
-        let instance = meshes.get(entity).and_then(|mut instance| {
-            instance.mask = match opacities.of(entity, meshes.is_marked(entity)) {
-                Opacity::Solid => None,
-                Opacity::Clear => return None,
-                // Where the holes cannot be read, no shadow is less wrong than that of a whole card.
-                Opacity::Masked { texture, cutoff, uv_transform } => {
-                    Some(masks.get((texture, &images.as_ref()?.0), cutoff, uv_transform)?)
+    taker.blockers.instances.changes.clear();
+    taker.follow(due, &mut intake, deadline);
+    taker.admit(&mut intake, deadline);
+
+    let Blockers { max_bytes, copies, models, instances, .. } = &mut *taker.blockers;
+    let room = max_bytes.saturating_sub(copies.bytes() + instances.bytes());
+    let rebuilt = models.build(&Sources(&taker.assets.meshes, copies), room, deadline);
+    instances.close(&rebuilt, models);
+    let allowed = "few enough for `LampShadows::max_bytes`; some large meshes stop no light";
+    let all_fit = models.all_fit() && !copies.has_refused;
+    problems.check(require(all_fit, "the number of blockers' triangles", "too high", allowed));
+    taker.blockers.intake = Some(intake);
+}
+
+impl Taker<'_, '_> {
+    /// Brings those that are blockers already up to date. The others join the backlog, nearest last.
+    fn follow(&mut self, due: Vec<Entity>, intake: &mut Intake, deadline: Instant) {
+        let mut new = Vec::new();
+        for entity in due {
+            match self.look_at(entity) {
+                Some((it, _))
+                    if !self.blockers.has(entity) && !self.poses.of(entity).is_deformed() =>
+                {
+                    let distances = self.viewers.iter().map(|viewer| it.distance(viewer.eye));
+                    new.push((FloatOrd(-distances.fold(f32::MAX, f32::min)), entity));
                 }
-            };
+                seen => self.place(entity, seen, intake, deadline),
+            }
+        }
+        new.sort_unstable();
+        intake.backlog.extend(new.into_iter().map(|it| it.1));
+    }
+
+    /// Takes from the backlog for half of the time that is left. Their trees need the rest.
+    fn admit(&mut self, intake: &mut Intake, deadline: Instant) {
+        let (start, masks) = (Instant::now(), self.blockers.masks.len());
+        let end = start + deadline.saturating_duration_since(start) / 2;
+        for taken in 1.. {
+            let Some(entity) = intake.backlog.pop() else { break };
+            let seen = self.look_at(entity);
+            self.place(entity, seen, intake, deadline);
+            if (taken >= LEAST || self.blockers.masks.len() != masks) && Instant::now() >= end {
+                break;
+            }
+        }
+    }
+
+    /// `None` if it is not to stop light.
+    fn look_at(&mut self, entity: Entity) -> Option<(Instance, Opacity)> {
+        let instance = self.meshes.get(entity)?;
+        let opacity = self.opacities.of(entity, self.meshes.is_marked(entity));
+        (opacity != Opacity::Clear).then_some((instance, opacity))
+    }
+
+    /// Makes it an instance, a body or neither.
+    fn place(
+        &mut self,
+        entity: Entity,
+        seen: Option<(Instance, Opacity)>,
+        Intake { motion, places, .. }: &mut Intake,
+        deadline: Instant,
+    ) {
+        let Blockers { copies, models, masks, instances, bodies, .. } = &mut *self.blockers;
+        let instance = seen.and_then(|(mut instance, opacity)| {
+            if let Opacity::Masked { texture, cutoff, uv_transform } = opacity {
+                // Where the holes cannot be read, no shadow is less wrong than that of a whole card.
+                let images = self.assets.images.as_ref()?;
+                instance.mask = Some(masks.get((texture, images), cutoff, uv_transform)?);
+            }
             Some(instance)
         });
-        let (pose, was) = (poses.of(entity), places.remove(&entity));
+        let (pose, was) = (self.poses.of(entity), places.remove(&entity));
         let was = was.or_else(|| instances.get(entity).map(|it| it.to_world));
         let bulk = instance.as_ref().and_then(|it| it.bulk(models));
         // A bullet would otherwise be at rest for a frame, and have the lamps around it traced again.
-        if let Some(new) = instance.as_ref().filter(|_| was.is_none() && !is_first)
+        if let Some(new) = instance.as_ref().filter(|_| was.is_none())
             && bulk == Some(Bulk::Slight)
             && !pose.is_deformed()
         {
             motion.watch(entity);
             places.insert(entity, new.to_world);
-            continue;
+            return;
         }
         // A few solids would not do for a ship or a windmill, and so its lamps are traced again.
         let body = instance.as_ref().filter(|it| {
@@ -116,13 +139,14 @@ pub(super) fn take(
                 || (motion.is_moving(entity, was.is_some_and(|was| was != it.to_world))
                     && bulk.is_some_and(|it| it <= Bulk::Vehicle))
         });
+        let sources = Sources(&self.assets.meshes, copies);
         let proxy =
             body.and_then(|it| motion.proxy((it.mesh, pose.skin.is_some()), &sources, deadline));
         if let Some((body, proxy)) = body.zip(proxy) {
             let cover = if body.mask.is_some() { MASKED } else { 1.0 };
-            let solids = poses.solids(proxy, &pose, body.to_world);
+            let solids = self.poses.solids(proxy, &pose, body.to_world);
             let solids = solids.map(|it| Solid { opacity: it.opacity * cover, ..it });
-            bodies.set(entity, solids, body.layers.clone());
+            bodies.set(entity, solids, body.layers.clone(), proxy.is_cabin);
             places.insert(entity, body.to_world);
             instances.set(entity, None, models);
         } else {
@@ -130,15 +154,4 @@ pub(super) fn take(
             instances.set(entity, instance.filter(|_| pose.skin.is_none()), models);
         }
     }
-    *is_watching = motion.is_watching();
-    let room = max_bytes.saturating_sub(copies.bytes() + instances.bytes());
-    let rebuilt = models.build(&sources, room, deadline);
-    instances.close(&rebuilt, models);
-    let allowed = "few enough for `LampShadows::max_bytes`; some large meshes stop no light";
-    problems.check(require(
-        models.all_fit() && !copies.has_refused,
-        "the number of blockers' triangles",
-        "too high",
-        allowed,
-    ));
 }

@@ -8,7 +8,9 @@ use super::{
     bvh::transformed,
     fixture::clearance,
     instances::{Instance, Instances},
+    intake::Intake,
     light::Light,
+    mask::Masks,
     models::Models,
     rays::{Nearby, Surroundings, encloses},
     sources::Copies,
@@ -23,8 +25,8 @@ pub(crate) struct Blockers {
     pub(super) models: Models,
     pub(super) instances: Instances,
     pub(super) bodies: Bodies,
-    /// Whether new meshes are being watched, to see if they move.
-    pub(super) is_watching: bool,
+    pub(super) masks: Masks,
+    pub(super) intake: Option<Intake>,
 }
 
 impl Blockers {
@@ -33,7 +35,17 @@ impl Blockers {
     }
 
     pub fn is_built(&self) -> bool {
-        self.models.are_built() && !self.is_watching
+        let is_watching = self.intake.as_ref().is_some_and(|it| it.motion.is_watching());
+        self.models.are_built() && !is_watching && !self.has_backlog()
+    }
+
+    /// Whether there are meshes that it has had no time to take in, which may be anywhere.
+    pub fn has_backlog(&self) -> bool {
+        self.intake.as_ref().is_some_and(|it| !it.backlog.is_empty())
+    }
+
+    pub(super) fn has(&self, entity: Entity) -> bool {
+        self.instances.get(entity).is_some() || self.bodies.contains(entity)
     }
 
     pub fn bytes(&self) -> usize {
@@ -49,9 +61,11 @@ impl Blockers {
         self.bodies.iter().map(|it| it.1)
     }
 
-    /// Whether a mesh within `bounds` is worth waiting for. Its triangles will be among the changes.
+    /// Whether a mesh within `bounds` is worth waiting for.
+    /// Unless there is a backlog, its triangles will be among the changes.
     pub fn awaits(&self, bounds: Aabb3d) -> bool {
-        !self.is_built() && self.instances.awaits(bounds, &self.models)
+        self.has_backlog()
+            || (!self.models.are_built() && self.instances.awaits(bounds, &self.models))
     }
 
     /// What is at rest and may stop a lamp's light within `bounds`, or `None` if nothing is.

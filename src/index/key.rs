@@ -69,9 +69,13 @@ impl Key {
 
     /// The corner with the least X and Z.
     pub fn corner(self) -> Vec2 {
+        self.coordinates().as_vec2() * self.width()
+    }
+
+    fn coordinates(self) -> IVec2 {
         let spare = 32 - COORDINATE_BITS;
         let packed = UVec2::new(self.0 >> COORDINATE_BITS, self.0) << spare;
-        (packed.as_ivec2() >> spare).as_vec2() * self.width()
+        packed.as_ivec2() >> spare
     }
 
     /// The distance from a point to the column.
@@ -102,12 +106,26 @@ impl ChunkRange {
     }
 
     #[inline]
-    fn around(Aabb3d { min: low, max: high }: Aabb3d, range: f32) -> Self {
-        let farthest = low.xz().abs().max(high.xz().abs()).max_element();
+    fn around(bounds: Aabb3d, range: f32) -> Self {
+        let farthest = bounds.min.xz().abs().max(bounds.max.xz().abs()).max_element();
         // Far out, small chunks would run out of coordinates.
         let needed = range.max(farthest / (COORDINATE_MASK / 2) as f32);
         let level = (1..LEVELS).find(|&level| width(level) >= needed).unwrap_or(LEVELS);
-        Self { level, min: coordinates(level, low), max: coordinates(level, high) }
+        Self::at(level, bounds)
+    }
+
+    #[inline]
+    pub fn at(level: u32, bounds: Aabb3d) -> Self {
+        Self { level, min: coordinates(level, bounds.min), max: coordinates(level, bounds.max) }
+    }
+
+    pub fn len(self) -> f32 {
+        ((self.max - self.min).as_vec2() + 1.0).element_product()
+    }
+
+    pub fn contains(self, key: Key) -> bool {
+        let at = key.coordinates();
+        key.level() == self.level && (at.cmpge(self.min) & at.cmple(self.max)).all()
     }
 
     /// With how far the lamp may sweep and keep them.
@@ -124,7 +142,7 @@ impl ChunkRange {
     }
 
     pub fn keys_outside(self, other: Self) -> impl Iterator<Item = Key> {
-        self.keys().filter(move |&key| other.keys().all(|it| it != key))
+        self.keys().filter(move |&key| !other.contains(key))
     }
 
     pub fn keys(self) -> impl Iterator<Item = Key> {

@@ -47,6 +47,21 @@ impl Layer {
         &self.chunks
     }
 
+    /// The keys of the chunks that any of the boxes reaches into.
+    pub fn chunks_touching(&self, boxes: &[Aabb3d]) -> Vec<Key> {
+        let levels = || (1..=LEVELS).filter(|&level| self.uses(level));
+        let ranges =
+            boxes.iter().flat_map(|&it| levels().map(move |level| ChunkRange::at(level, it)));
+        let ranges: Vec<_> = ranges.collect();
+        if ranges.iter().map(|it| it.len()).sum::<f32>() > self.chunks.len() as f32 {
+            let is_touched = |key: &Key| ranges.iter().any(|it| it.contains(*key));
+            return self.chunks.keys().copied().filter(is_touched).collect();
+        }
+        let keys =
+            ranges.into_iter().flat_map(ChunkRange::keys).filter(|it| self.chunks.contains_key(it));
+        Vec::from_iter(HashSet::<_>::from_iter(keys))
+    }
+
     /// Changes whenever a lamp comes or goes.
     pub fn revision(&self) -> u32 {
         self.revision

@@ -3,6 +3,7 @@
 mod atlas;
 mod casters;
 mod cell;
+mod changes;
 mod chart;
 mod foreground;
 mod live;
@@ -190,15 +191,13 @@ fn trace(
         false => newcomers::displace(scene.index.displaced(), &scene, tiles, far_newcomers),
     };
     newcomers::greet(new, &scene, tiles);
-    fixed.invalidate(&scene, tiles);
-    let now = Instant::now();
-    moving.trace(
-        &scene,
-        tiles,
-        settings.moving_lamps,
-        now + deadline.saturating_duration_since(now) / 2,
-    );
-    fixed.trace(&scene, tiles, deadline);
+    let share =
+        |parts: u32| Instant::now() + deadline.saturating_duration_since(Instant::now()) / parts;
+    fixed.invalidate(&scene, tiles, share(4));
+    moving.trace(&scene, tiles, settings.moving_lamps, share(2));
+    if !scene.blockers.has_backlog() {
+        fixed.trace(&scene, tiles, deadline);
+    }
     live.write(moving.as_traced(), casters, &scene, tiles, time.delta_secs());
     tiles.flush();
 }

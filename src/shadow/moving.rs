@@ -11,17 +11,19 @@ use bevy::{
 
 use super::{
     atlas::Atlas,
+    changes::few,
     newcomers::{greet, is_near},
-    plan::few,
     scene::Scene,
     tile::Tile,
     tracing::Tracing,
-    workers::{threads, trace},
+    workers::Workers,
 };
 use crate::index::{Displacement, Record, Slot, Wanted};
 
 /// Tile sizes, for how many lamps at most, and up to how many of their ranges from a camera.
-const DETAIL: [(u32, usize, f32); 2] = [(64, 2, 0.5), (32, 8, 1.5)];
+const DETAIL: [(u32, usize, f32); 2] = [(FINEST, 2, 0.5), (32, 8, 1.5)];
+/// With a thread of its own, the larger takes no more frames than the smaller does without.
+const FINEST: u32 = if bevy::tasks::cfg::multi_threaded!() { 128 } else { 64 };
 const LEAST: u32 = 16;
 /// The radians by which a shadow may lag, as a camera sees it.
 const TOLERANCE: f32 = 0.01;
@@ -59,7 +61,7 @@ impl Traced {
 pub(super) struct Moving {
     /// `None` for one that has yet to be traced.
     lamps: HashMap<Slot, Option<Traced>>,
-    batch: Vec<Tracing>,
+    workers: Workers,
     is_behind: bool,
 }
 
@@ -69,7 +71,7 @@ impl Moving {
     }
 
     pub fn outdate(&mut self) {
-        self.batch.clear();
+        self.workers.cancel(|_| true);
         self.lamps.values_mut().flatten().for_each(|it| it.is_outdated = true);
     }
 
@@ -88,24 +90,26 @@ impl Moving {
             self.lamps.insert(tracing.slot, Some(Traced::new(tracing.lamp, tracing.chart.size)));
         }
         let mut due = self.due(&chosen, scene);
-        while !(due.is_empty() && self.batch.is_empty()) {
-            while self.batch.len() < 2 * threads()
+        loop {
+            while self.workers.has_room_for_coarse()
                 && let Some((_, slot, lamp, size)) = due.pop()
             {
-                let is_free = !self.batch.iter().any(|it| it.slot == slot)
-                    && !scene.blockers.awaits(lamp.bounds());
-                self.batch.extend(is_free.then(|| Tracing::new(slot, lamp, scene, size)));
+                if !self.workers.is_tracing(slot) && !scene.blockers.awaits(lamp.bounds()) {
+                    self.workers.add(Tracing::new(slot, lamp, scene, size));
+                }
             }
-            trace(&mut self.batch, Some(deadline));
-            for done in self.batch.extract_if(.., |it| it.is_done()) {
+            for done in self.workers.run(deadline) {
+                // The old tile is from another place, and so must not fade out.
+                tiles.spoil(done.slot);
                 tiles.insert(&done);
                 self.lamps.insert(done.slot, Some(Traced::new(done.lamp, done.chart.size)));
             }
-            if Instant::now() >= deadline {
+            if (due.is_empty() && self.workers.is_batch_empty()) || Instant::now() >= deadline {
                 break;
             }
         }
-        self.is_behind = !(due.is_empty() && self.batch.is_empty());
+        self.workers.hand_over();
+        self.is_behind = !(due.is_empty() && self.workers.is_idle());
     }
 
     /// The most important first.
@@ -123,7 +127,7 @@ impl Moving {
             } else if !self.lamps.is_empty() {
                 self.lamps.remove(&slot);
             }
-            self.batch.retain(|it| it.slot != slot);
+            self.workers.cancel(|it| it == slot);
         }
         let wanted = Wanted { count, only_moving: true, audiences: u32::MAX };
         let chosen = scene.index.most_important(wanted, (&scene.gains, &scene.viewers), |it| {
@@ -136,7 +140,7 @@ impl Moving {
                 tiles.remove(slot, Tile::default());
             }
         }
-        self.batch.retain(|it| self.lamps.contains_key(&it.slot));
+        self.workers.cancel(|it| !self.lamps.contains_key(&it));
         let chosen = chosen.into_iter().filter_map(|slot| Some((slot, scene.index.lamp(slot)?)));
         let chosen: Vec<_> = chosen.collect();
         for &(slot, lamp) in &chosen {
@@ -148,7 +152,7 @@ impl Moving {
             if has_shifted || step.length() > lamp.range() {
                 *traced =
                     has_shifted.then(|| Traced { is_outdated: true, ..Traced::new(lamp, LEAST) });
-                self.batch.retain(|it| it.slot != slot);
+                self.workers.cancel(|it| it == slot);
                 if !has_shifted {
                     tiles.remove(slot, Tile::default());
                 }

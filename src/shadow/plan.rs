@@ -13,6 +13,7 @@ use bevy::{
 
 use super::{
     atlas::Atlas,
+    changes::Changes,
     chart::Chart,
     foreground::Foreground,
     scene::Scene,
@@ -25,6 +26,8 @@ use crate::index::{Displacement, LampIndex, Slot};
 
 /// A fine map is mended if a change touches less than one in so many of its cells.
 const MENDABLE: u32 = 3;
+/// So many chunks learn of a change in a frame, whatever the budget.
+const LEAST_CHUNKS: u32 = 16;
 /// The shares of the table for coarse maps and for fine ones. The rest is for moving lamps and gaps.
 const SHARES: [f32; 2] = [0.65, 0.25];
 
@@ -39,6 +42,7 @@ pub(super) struct Plan {
     torn: HashMap<Slot, IRect>,
     /// Those that a blocker's change has reached in this frame. A fine map would be wasted on them.
     disturbed: HashSet<Slot>,
+    changes: Changes,
     foreground: Foreground,
     workers: Workers,
     is_sweeps_turn: bool,
@@ -48,6 +52,7 @@ impl Plan {
     pub fn is_done(&self, tiles: &Atlas) -> bool {
         let is_fine = |&(slot, size): &_| tiles.traced_size(slot).is_none_or(|it| it == size);
         !self.has_coarse_work()
+            && self.changes.is_done()
             && self.workers.is_idle()
             && self.foreground.lamps.iter().all(is_fine)
     }
@@ -57,7 +62,7 @@ impl Plan {
     }
 
     /// Forgets displaced lamps, and outdates the tiles that reach a change in the blockers.
-    pub fn invalidate(&mut self, scene: &Scene, tiles: &mut Atlas) {
+    pub fn invalidate(&mut self, scene: &Scene, tiles: &mut Atlas, deadline: Instant) {
         if scene.index.displaced().next().is_some() && !self.is_done(tiles) {
             let displaced: HashSet<_> = scene
                 .index
@@ -79,28 +84,33 @@ impl Plan {
             }
         }
         self.disturbed.clear();
-        let changes = few(scene.blockers.changes());
-        for slot in reached(&changes, &scene.index) {
-            let is_near = self.foreground.has(slot);
-            if is_near && !self.disturbed.insert(slot) {
-                continue;
-            }
-            // One that has no size is waiting already.
-            let Some(traced @ 1..) = tiles.traced_size(slot) else { continue };
-            let torn = self.torn.remove(&slot);
-            match is_near.then(|| tear(slot, torn, &changes, scene, tiles)).flatten() {
-                Some(region) => self.torn.extend((!region.is_empty()).then_some((slot, region))),
-                None => tiles.spoil(slot),
-            }
-            self.stale.push_back((slot, traced.min(COARSE)));
+        self.changes.add(scene.blockers.changes(), &scene.index);
+        for _ in (0..).take_while(|&chunk| chunk < LEAST_CHUNKS || Instant::now() < deadline) {
+            let Some(reached) = self.changes.next(&scene.index) else { break };
+            reached.into_iter().for_each(|slot| self.disturb(slot, scene, tiles));
         }
+    }
+
+    fn disturb(&mut self, slot: Slot, scene: &Scene, tiles: &mut Atlas) {
+        let is_near = self.foreground.has(slot);
+        if is_near && !self.disturbed.insert(slot) {
+            return;
+        }
+        // One that has no size is waiting already.
+        let Some(traced @ 1..) = tiles.traced_size(slot) else { return };
+        let torn = self.torn.remove(&slot);
+        match is_near.then(|| tear(slot, torn, &self.changes.boxes, scene, tiles)).flatten() {
+            Some(region) => self.torn.extend((!region.is_empty()).then_some((slot, region))),
+            None => tiles.spoil(slot),
+        }
+        self.stale.push_back((slot, traced.min(COARSE)));
     }
 
     /// Traces until the deadline.
     pub fn trace(&mut self, scene: &Scene, tiles: &mut Atlas, deadline: Instant) {
         let eyes: Vec<_> = scene.viewers.iter().map(|viewer| viewer.eye).collect();
         let [coarse, fine] = SHARES.map(|share| share * tiles.room());
-        self.sweep.follow(&eyes, &scene.index, coarse);
+        self.sweep.follow(&eyes, scene, coarse);
         if let Some(dropped) = self.foreground.follow(&eyes, &scene.index, fine) {
             dropped.into_iter().for_each(|slot| self.outdate(slot, tiles));
             // The sweep may have had no room for them.
@@ -223,28 +233,4 @@ fn tear(
     let region = regions.chain(torn).filter(|it| !it.is_empty()).reduce(|all, it| all.union(it));
     Some(region.unwrap_or_default())
         .filter(|it| it.size().element_product() as u32 * MENDABLE < size * size)
-}
-
-/// Among very many changes, it is quicker to trace a few lamps needlessly than to sort it out.
-pub(super) fn few(changes: &[Aabb3d]) -> Vec<Aabb3d> {
-    let merged = |run: &[Aabb3d]| run.iter().fold(run[0], |all, change| all.merge(change));
-    let mut changes = changes.to_vec();
-    // Neighbours are merged, in strips of a chunk's width.
-    changes.sort_unstable_by_key(|it| ((it.min.x / 64.0) as i32, it.min.z as i32));
-    changes.chunks(changes.len().div_ceil(64).max(1)).map(merged).collect()
-}
-
-/// The fixed lamps that reach any of the changes. A lamp may come more than once.
-fn reached(changes: &[Aabb3d], index: &LampIndex) -> Vec<Slot> {
-    if changes.is_empty() {
-        return Vec::new();
-    }
-    let touches = |bounds: Aabb3d| changes.iter().any(|change| change.intersects(&bounds));
-    // A chunk lists every lamp that reaches into it.
-    let chunks = index.fixed().chunks().iter().filter(|(key, _)| {
-        let (low, high) = (key.corner(), key.corner() + key.width());
-        touches(Aabb3d { min: vec3a(low.x, f32::MIN, low.y), max: vec3a(high.x, f32::MAX, high.y) })
-    });
-    let slots = chunks.flat_map(|(_, chunk)| chunk.slots()).copied();
-    slots.filter(|&slot| touches(index.fixed_lamp(slot).bounds())).collect()
 }

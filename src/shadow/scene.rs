@@ -5,7 +5,7 @@ use bevy::{camera::primitives::Sphere, ecs::system::SystemParam, prelude::*};
 use crate::{
     blocker::{Blockers, Light},
     cameras::WorldCameras,
-    index::{Audiences, LampIndex, Record},
+    index::{Audiences, Key, LampIndex, Record},
     switch::Gains,
     viewers::Viewers,
 };
@@ -30,7 +30,17 @@ impl Scene<'_> {
 
     /// Whether a camera may see anything that the lamp lights.
     pub(super) fn is_seen(&self, lamp: &Record) -> bool {
-        let reach = Sphere { center: lamp.position(), radius: lamp.range() };
+        self.sees(Sphere { center: lamp.position(), radius: lamp.range() })
+    }
+
+    /// The same, roughly, for the lamps of a fixed chunk.
+    pub(super) fn may_see(&self, key: Key) -> bool {
+        let first =
+            self.index.fixed().chunks().get(&key).map(|it| self.index.fixed_lamp(it.slots()[0]));
+        self.sees(Sphere { center: first.unwrap_or_default().position(), radius: key.width() })
+    }
+
+    fn sees(&self, reach: Sphere) -> bool {
         self.viewers.iter().any(|it| it.frustum.intersects_sphere(&reach, false))
     }
 

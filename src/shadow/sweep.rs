@@ -1,11 +1,12 @@
-//! Going through all the fixed lamps, nearest chunk first, to give each a coarse map.
+//! Going through all the fixed lamps, to give each a coarse map: the chunks in view first, and
+//! the nearest first.
 
 use bevy::{
     math::{FloatOrd, Vec3A},
     platform::collections::HashMap,
 };
 
-use super::{standpoint::Standpoint, tile::usual_texels};
+use super::{scene::Scene, standpoint::Standpoint, tile::usual_texels};
 use crate::index::{Key, LampIndex, Slot};
 
 pub(super) const SMALLEST: u32 = 8;
@@ -44,7 +45,8 @@ impl Sweep {
     }
 
     /// Shares out `room` texels: to every lamp the same least size, and the rest to the nearest.
-    pub fn follow(&mut self, eyes: &[Vec3A], index: &LampIndex, room: f32) {
+    pub fn follow(&mut self, eyes: &[Vec3A], scene: &Scene, room: f32) {
+        let index = &*scene.index;
         if !self.standpoint.moves_to(eyes, index, STRIDE) {
             return;
         }
@@ -85,8 +87,9 @@ impl Sweep {
                 _ => self.chunks.push((key, goal)),
             }
         }
-        // Shrinking is quick, and makes the room that the others need.
         self.chunks.reverse();
+        self.chunks.sort_by_cached_key(|&(key, _)| scene.may_see(key));
+        // Shrinking is quick, and makes the room that the others need.
         self.chunks.append(&mut shrinking);
     }
 }

@@ -29,7 +29,7 @@ pub(super) struct Workers {
     background: Vec<(Slot, usize, Task<Tracing>)>,
 }
 
-pub(super) fn threads() -> usize {
+fn threads() -> usize {
     ComputeTaskPool::get_or_init(TaskPool::default).thread_num()
 }
 
@@ -52,6 +52,10 @@ impl Workers {
         let fine = self.batch.iter().filter(|it| it.is_fine()).map(Tracing::area);
         let all = fine.chain(self.background.iter().map(|it| it.1));
         all.clone().count() <= threads() || all.sum::<usize>() < FINE_BATCH * threads()
+    }
+
+    pub fn is_tracing(&self, slot: Slot) -> bool {
+        self.batch.iter().any(|it| it.slot == slot) || self.background.iter().any(|it| it.0 == slot)
     }
 
     pub fn is_tracing_coarse(&self, slot: Slot) -> bool {

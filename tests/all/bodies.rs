@@ -171,3 +171,21 @@ fn a_lens_that_is_a_mesh_of_its_own_passes_its_headlight_moving_as_at_rest() {
     assert_near(on_ground(&studio.picture(), 0.0, 2.0).x, expected, 0.03);
     assert_near(on_ground(&walk_to(&mut studio, car, place), 0.0, 2.0).x, expected, 0.03);
 }
+
+#[test]
+fn a_lift_that_is_one_mesh_holds_its_light_in_moving_as_at_rest() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    let mut mesh = Mesh::from(Cuboid::new(2.4, 2.6, 2.4));
+    let inside = Mesh::from(Cuboid::new(2.2, 2.4, 2.2)).with_inverted_winding().unwrap();
+    mesh.merge(&inside).unwrap();
+    let (place, bulb) = (Transform::from_xyz(0.0, 1.5, 0.0), Transform::from_xyz(0.0, 1.18, 0.0));
+    let lift = thing(&mut studio, mesh, (place, children![(Lamp::new(9000.0, 10.0), bulb)]));
+    for picture in [|studio: &mut Studio, _, _| studio.picture(), walk_to] {
+        let picture = picture(&mut studio, lift, place);
+        for (x, z) in [(4.0, 0.0), (-3.0, -3.0), (0.5, 5.0)] {
+            assert!(!is_lit(&mut studio, &picture, x, z), "at {x}, {z}");
+        }
+        assert!(ask(&mut studio, move |lamps| lamps.light_at(place.translation).red) > 1.0);
+    }
+}

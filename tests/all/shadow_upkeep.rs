@@ -193,6 +193,56 @@ fn empty_degenerate_and_huge_blockers_are_taken_a_little_at_a_time() {
 }
 
 #[test]
+fn thousands_of_new_walls_are_taken_over_many_frames_and_their_lamps_wait_for_the_last() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.lamp(Lamp::street(), vec3(60.0, 5.0, 0.0));
+    studio.picture();
+    studio.set_budget(Duration::ZERO);
+    // The crates are nearer to the camera than the wall is, and so are taken first.
+    let crate_ = Mesh3d(studio.world_mut().add_asset(Cuboid::default()));
+    for nth in 0..2000 {
+        studio.spawn((
+            crate_.clone(),
+            LampBlocker,
+            Transform::from_xyz(0.0, 31.0 + nth as f32 / 999.0, 0.0),
+        ));
+    }
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 80.0));
+    studio.lamp(Lamp::street(), vec3(3.0, 3.0, 0.0));
+    studio.frame().unwrap();
+    let behind_wall = |studio: &mut Studio| ask(studio, |it| it.light_at(vec3(-3.0, 1.0, 0.0)).red);
+    assert!(behind_wall(&mut studio) > 0.0, "the wall has been taken");
+    let film = studio.film(8, |studio, frame| {
+        studio.set_budget(Duration::from_secs(if frame < 7 { 0 } else { 2 }));
+    });
+    assert!(film.iter().all(|it| brightness(&crop(it, 0, 0, 79, SIDE)) == 0.0));
+    assert!(on_ground(&studio.picture(), 4.0, 0.0).x > 0.4 && behind_wall(&mut studio) == 0.0);
+}
+
+#[test]
+fn a_wall_past_many_chunks_reaches_every_lamp_though_the_news_takes_frames() {
+    let mut studio = Studio::dark();
+    let places = (-30..30)
+        .flat_map(|z| [0.0, 32.0].map(|it| Transform::from_xyz(3.0, 3.0, 64.0 * z as f32 + it)));
+    studio.block(Way::Standard, Vec3::NEG_Y * 0.5, vec3(200.0, 1.0, 5000.0));
+    studio.spawn(LampSet::default().with(Lamp::street(), Switch::ON, places));
+    studio.picture();
+    studio.set_budget(Duration::ZERO);
+    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 5000.0));
+    (0..2).for_each(|_| studio.frame().unwrap());
+    studio.set_budget(Duration::from_secs(2));
+    studio.picture();
+    studio.set_budget(Duration::ZERO);
+    for z in (-1900..1900).step_by(200) {
+        studio.camera().insert(from_above(Vec3::Z * z as f32));
+        let picture = studio.next_picture();
+        assert_eq!(brightness(&crop(&picture, 0, 0, 79, SIDE)), 0.0, "at {z}");
+        assert!(brightness(&picture) > 0.0, "at {z}");
+    }
+}
+
+#[test]
 fn shadow_memory_keeps_to_its_cap_and_the_nearest_lamps_keep_their_shadows() {
     let mut studio = Studio::dark();
     studio.floor(Way::Standard);
