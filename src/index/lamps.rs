@@ -216,7 +216,12 @@ impl LampIndex {
             (run.chunks, run.leeway) = (Some(chunks), leeway);
         }
         if block_of(position) != block_of(old.position()) {
-            layer.districts.update(listed.level, &Record::unpack(stored), &Record::unpack(packed));
+            layer.districts.update(
+                listed.level,
+                slot,
+                &Record::unpack(stored),
+                &Record::unpack(packed),
+            );
         }
         self.records.write(slot, packed);
         layer.touch();
@@ -251,8 +256,8 @@ impl LampIndex {
         if is_relisted {
             layer.remove(run.slots, &self.records);
         } else {
-            for (old, new) in pairs().filter(|it| it.1.exists()) {
-                layer.districts.update(ChunkRange::of(&new).level, &old, &new);
+            for (slot, old) in self.records.lamps(run.slots) {
+                layer.districts.update(ChunkRange::of(&old).level, slot, &old, &new(slot));
             }
         }
         if has_moved {

@@ -102,39 +102,38 @@ impl Layer {
         for (slot, lamp) in records.lamps(slots) {
             let range = ChunkRange::of(&lamp);
             self.lamps_by_level[range.level as usize] += 1;
-            range.keys().for_each(|key| self.revise(key, |listed| listed.push(slot)));
+            self.districts.insert(range.level, slot, &lamp);
+            range.keys().for_each(|key| self.edit(key, |listed| listed.push(slot)));
         }
     }
 
     pub(super) fn remove(&mut self, slots: Span, records: &Records) {
         self.revision = self.revision.wrapping_add(1);
-        let ranges = records.lamps(slots).map(|(_, lamp)| ChunkRange::of(&lamp));
-        let ranges = ranges.inspect(|range| self.lamps_by_level[range.level as usize] -= 1);
-        for key in ranges.flat_map(ChunkRange::keys).collect::<HashSet<_>>() {
-            self.revise(key, |listed| listed.retain(|slot| !slots.range().contains(slot)));
+        let mut keys = HashSet::new();
+        for (slot, lamp) in records.lamps(slots) {
+            let range = ChunkRange::of(&lamp);
+            self.lamps_by_level[range.level as usize] -= 1;
+            self.districts.remove(range.level, slot, &lamp);
+            keys.extend(range.keys());
+        }
+        for key in keys {
+            self.edit(key, |listed| listed.retain(|slot| !slots.range().contains(slot)));
         }
     }
 
     /// Follows a moving lamp from some chunks to others of the same level.
     pub(super) fn relist(&mut self, slot: Slot, old: ChunkRange, new: ChunkRange) {
-        old.keys_outside(new).for_each(|key| _ = self.edit(key, |it| it.retain(|&it| it != slot)));
-        new.keys_outside(old).for_each(|key| _ = self.edit(key, |it| it.push(slot)));
+        old.keys_outside(new).for_each(|key| self.edit(key, |it| it.retain(|&it| it != slot)));
+        new.keys_outside(old).for_each(|key| self.edit(key, |it| it.push(slot)));
     }
 
-    /// Edits a chunk for lamps that come to the layer or leave it.
-    fn revise(&mut self, key: Key, change: impl FnOnce(&mut Vec<Slot>)) {
-        if self.edit(key, change) {
-            self.districts.touch(key);
-            // The moving layer's grids are all rebuilt together.
-            self.grids.stale.extend((self.motion != Motion::Moving).then_some(key));
-        }
-    }
-
-    /// Returns whether it is the chunk's first edit of this revision.
-    fn edit(&mut self, key: Key, change: impl FnOnce(&mut Vec<Slot>)) -> bool {
+    fn edit(&mut self, key: Key, change: impl FnOnce(&mut Vec<Slot>)) {
         let chunk = self.chunks.entry(key).or_default();
-        let is_first = chunk.revision() != self.revision;
         self.has_changed = true;
+        // The moving layer's grids are all rebuilt together.
+        if self.motion != Motion::Moving && chunk.revision() != self.revision {
+            self.grids.stale.insert(key);
+        }
         if chunk.slots().is_empty() {
             self.districts.set_exists(key, true);
         }
@@ -145,7 +144,6 @@ impl Layer {
                 .spent
                 .extend(self.chunks.remove(&key).map(|it| it.grid).filter(|it| it.len > 0));
         }
-        is_first
     }
 
     /// Notes that lamps have moved within their chunks.
@@ -194,6 +192,6 @@ impl Layer {
 
     pub(super) fn heap_bytes(&self) -> usize {
         let slots: usize = self.chunks.values().map(Chunk::heap_bytes).sum();
-        slots + self.chunks.capacity() * size_of::<(Key, Chunk)>()
+        slots + self.districts.heap_bytes() + self.chunks.capacity() * size_of::<(Key, Chunk)>()
     }
 }
