@@ -44,6 +44,8 @@ pub(super) struct Fitting {
     samples: Vec<Sample>,
     /// For each, the samples that are known to be on its surface.
     surfaces: Vec<u64>,
+    /// For each corner, the next corners that no edge parts from it.
+    unparted: [u64; 4],
     edges: Vec<Beside>,
     layers: Vec<Layer>,
     /// The last plain cell's word, which the next is likely to share, and a sample that it was for.
@@ -87,7 +89,8 @@ impl Fitting {
     }
 
     fn gather(&mut self, survey: &Survey, at: IVec2) {
-        let Self { samples, surfaces, edges, .. } = self;
+        let Self { samples, surfaces, unparted, edges, .. } = self;
+        *unparted = [0; 4];
         samples.clear();
         surfaces.clear();
         edges.clear();
@@ -102,10 +105,11 @@ impl Fitting {
             for (axis, step) in IVec2::AXES.into_iter().enumerate() {
                 // The corner is the edge's first end or its second.
                 for (end, next) in [offset + step, offset - step].into_iter().enumerate() {
+                    let own = CORNERS.iter().position(|&it| it == next);
                     let Some(edge) = survey.edge_before(at + offset.max(next), axis) else {
+                        unparted[corner] |= own.map_or(0, |own| 1 << own);
                         continue;
                     };
-                    let own = CORNERS.iter().position(|&it| it == next);
                     let beyond = own.unwrap_or_else(|| add(survey.sample(at + next), None));
                     if own.is_some() {
                         add(edge.rims[end], Some(corner));
@@ -142,6 +146,7 @@ impl Fitting {
                     .map(|it| u64::from(sample.joins(&self.samples[it], angle)) << it)
                     .sum::<u64>();
             }
+            set |= self.unparted.get(index).map_or(0, |it| it & self.hits());
             sets.retain(|&other| {
                 let is_apart = other & set == 0;
                 set |= if is_apart { 0 } else { other };

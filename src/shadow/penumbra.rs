@@ -3,7 +3,7 @@
 //! Each silhouette is spread over the cells on both sides of it. Such a cell has a plane for the
 //! blocker, one for what the shadow falls on, and how far across the penumbra each corner is.
 
-use bevy::{math::Vec3A, prelude::*};
+use bevy::{math::Vec3A, platform::collections::HashMap, prelude::*};
 
 use super::{
     cell::{CORNERS, Cell},
@@ -34,6 +34,8 @@ pub(super) struct Penumbrae {
     silhouettes: Vec<Silhouette>,
     /// For each corner: how many of its widths away the closest is, squared, and which that is.
     closest: Vec<(f32, u32)>,
+    /// Where a silhouette enters each cell that it has yet to leave.
+    crossings: HashMap<IVec2, Vec2>,
     edges_seen: usize,
 }
 
@@ -45,8 +47,9 @@ impl Penumbrae {
 
     /// For so many `cells` of a map of this size.
     pub fn new(radius: f32, size: u32, cells: IVec2) -> Self {
-        let (widest, (silhouettes, closest, edges_seen)) = (WIDEST * size as f32, default());
-        Self { radius, widest, corners: cells + 1, silhouettes, closest, edges_seen }
+        let (widest, (silhouettes, closest, crossings, edges_seen)) =
+            (WIDEST * size as f32, default());
+        Self { radius, widest, corners: cells + 1, silhouettes, closest, crossings, edges_seen }
     }
 
     /// Takes in the survey's new edges. `angle` says how many radians a cell spans at a place in it.
@@ -62,22 +65,35 @@ impl Penumbrae {
             let width = (self.radius * (nearness(&near) - nearness(&far)) / angle(edge.at))
                 .min(self.widest);
             if far.is_hit() && width > NARROWEST {
-                self.spread(edge.at, width);
+                self.closest.resize(self.corners.element_product() as usize, (f32::MAX, 0));
+                self.spread(edge.at, width, width, |at| at.distance_squared(edge.at));
+                // Close by, the distance to points would ripple, so those of one cell are joined.
+                for cell in [-0.01, 0.01].map(|aside| (edge.at + aside).floor().as_ivec2()) {
+                    let Some(other) = self.crossings.remove(&cell) else {
+                        self.crossings.insert(cell, edge.at);
+                        continue;
+                    };
+                    let line = Segment2d::new(edge.at, other);
+                    self.spread(line.center(), width, 2.5, |at| {
+                        at.distance_squared(line.closest_point(at))
+                    });
+                }
                 self.silhouettes.push(Silhouette { near, far, width });
             }
         }
     }
 
-    fn spread(&mut self, centre: Vec2, width: f32) {
-        self.closest.resize(self.corners.element_product() as usize, (f32::MAX, 0));
-        let low = (centre - width).ceil().as_ivec2().max(IVec2::ZERO);
-        let high = (centre + width).as_ivec2().min(self.corners - 1);
+    /// Tells the corners within `reach` of `centre` about the next silhouette, which is so many cells
+    /// away, `squared`.
+    fn spread(&mut self, centre: Vec2, width: f32, reach: f32, squared: impl Fn(Vec2) -> f32) {
+        let low = (centre - reach).ceil().as_ivec2().max(IVec2::ZERO);
+        let high = (centre + reach).as_ivec2().min(self.corners - 1);
         let (scale, number) = (width.powi(-2), self.silhouettes.len() as u32);
         for y in low.y..=high.y {
             let row = &mut self.closest[(y * self.corners.x) as usize..]
                 [low.x as usize..=high.x as usize];
             for (x, closest) in (low.x..).zip(row) {
-                let away = centre.distance_squared(ivec2(x, y).as_vec2()) * scale;
+                let away = squared(ivec2(x, y).as_vec2()) * scale;
                 if away < closest.0 {
                     *closest = (away, number);
                 }

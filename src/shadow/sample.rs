@@ -1,6 +1,6 @@
 //! What one ray from a lamp has met. Lengths are in the lamp's ranges, and the lamp is at the origin.
 
-use bevy::math::Vec3A;
+use bevy::math::{Vec2, Vec3A};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Sample {
@@ -21,12 +21,24 @@ impl Sample {
         if !self.is_hit() || !other.is_hit() {
             return self.is_hit() == other.is_hit();
         }
-        let (step, cosine) = (other.point - self.point, self.normal.dot(other.normal));
-        // How far each is behind the other's plane.
-        let (a, b) = (self.normal.dot(step), -other.normal.dot(step));
+        let (depths, cell) = self.depths(other, angle);
+        let is_smooth =
+            self.normal.dot(other.normal) > 0.9 && depths.abs().max_element() < 0.2 * cell;
+        is_smooth || self.is_across_ridge(other, angle)
+    }
+
+    pub fn is_across_ridge(&self, other: &Self, angle: f32) -> bool {
+        let (depths, cell) = self.depths(other, angle);
+        let is_close =
+            self.normal.dot(other.normal) > 0.7 || self.point.distance(other.point) < 4.0 * cell;
+        self.is_hit() && other.is_hit() && depths.min_element() > -0.01 * cell && is_close
+    }
+
+    /// How far each is behind the other's plane, and the width of a cell there.
+    #[inline]
+    fn depths(&self, other: &Self, angle: f32) -> (Vec2, f32) {
+        let step = other.point - self.point;
         let cell = angle * self.point.length_squared().min(other.point.length_squared()).sqrt();
-        let is_smooth = cosine > 0.9 && a.abs().max(b.abs()) < 0.2 * cell;
-        let is_ridge = a.min(b) > -0.01 * cell && (cosine > 0.7 || step.length() < 4.0 * cell);
-        is_smooth || is_ridge
+        (Vec2::new(self.normal.dot(step), -other.normal.dot(step)), cell)
     }
 }

@@ -130,5 +130,6 @@ fn bisect(
             rims[side] = middle;
         }
     }
-    Some((f32::midpoint(span[0], span[1]), rims))
+    // Under grazing light a ridge shows only from close by. As an edge it would be a bright seam.
+    (!rims[0].is_across_ridge(&rims[1], angle)).then(|| (f32::midpoint(span[0], span[1]), rims))
 }

@@ -133,7 +133,7 @@ fn the_railing_casts_bars_in_the_beam_of_a_moving_torch_too() {
     studio.floor(Way::Standard);
     railing(&mut studio);
     let place = Transform::from_xyz(0.0, 3.0, 0.0).looking_at(Vec3::NEG_Z * 4.0, Vec3::Y);
-    let torch = Lamp::street().with_radius(0.02).with_beam(0.3, 0.4);
+    let torch = Lamp::street().with_radius(0.02).with_beam(0.6, 0.75);
     let torch = studio.spawn((torch, Transform::from_xyz(2.0, 3.0, 0.0)));
     studio.picture();
     studio.entity(torch).insert(place);
@@ -174,6 +174,39 @@ fn a_shadow_is_sharp_at_its_contact_and_softens_with_the_lamps_size() {
     let [[_, from_point], [at_contact, far], [_, from_large]] = widths;
     assert!((0.3..0.5).contains(&from_large), "{widths:?}");
     assert!((0.04..0.16).contains(&far) && at_contact.max(from_point) < far / 3.0, "{widths:?}");
+}
+
+/// A lamp 70 cm above the floor, and a bench 40 cm deep whose far side is at z = -2. The camera looks
+/// down on the 4 m north of that, in pixels of 2.5 cm.
+fn grazed_bench(radius: f32, height: f32) -> Studio {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.block(Way::Standard, vec3(0.0, height / 2.0, -1.8), vec3(8.0, height, 0.4));
+    studio.lamp(Lamp::street().with_radius(radius), Vec3::Y * 0.7);
+    let above = Viewpoint::new(vec3(0.0, 3.0, -4.0), Vec3::NEG_Z * 4.0).with_up(Vec3::NEG_Z);
+    studio.camera().insert((above, Lens::orthographic(4.0, 0.1, 100.0)));
+    studio
+}
+
+#[test]
+fn the_front_edge_of_a_bench_leaves_no_bright_seam_in_its_shadow() {
+    // The shadow ends at 2 × 0.7 / 0.3 = 4.67 m, which is row 53, and the front edge's is at row 91.
+    let picture = grazed_bench(0.02, 0.4).picture();
+    assert!(brightness(&crop(&picture, 0, 0, SIDE, 40)) > 0.01);
+    assert_eq!(brightness(&crop(&picture, 0, 70, SIDE, 85)), 0.0);
+}
+
+#[test]
+fn under_grazing_light_the_penumbra_of_a_straight_edge_has_no_teeth() {
+    let mut studio = grazed_bench(0.1, 0.3);
+    let [shadowed, plain] = [studio.picture(), without_shadows(&mut studio)];
+    let share = |x, y| linear(shadowed.get_pixel(x, y)).z / linear(plain.get_pixel(x, y)).z;
+    // The edge's shadow is at 3.5 m, which is row 100. Along a row, as much of the lamp's ball shows.
+    assert!(share(80, 60) > 0.95 && share(80, 135) == 0.0);
+    let steps =
+        (60..135).flat_map(|y| (3..SIDE).map(move |x| (share(x, y) - share(x - 3, y)).abs()));
+    let steepest = steps.fold(0.0, f32::max);
+    assert!(steepest < 0.05, "{steepest}");
 }
 
 #[test]
