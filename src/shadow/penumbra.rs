@@ -16,13 +16,15 @@ use super::{
 const WIDEST: f32 = 1.0 / 40.0;
 /// An outline does for one that is narrower than this many cells either way.
 const NARROWEST: f32 = 1.0;
+/// A narrower one is spread this far all the same, to reach every corner of the cells that it is in.
+const LEAST_SPREAD: f32 = 2.5;
 
 /// A place where the lamp sees one surface end in front of another.
 #[derive(Clone, Copy)]
 struct Silhouette {
     near: Sample,
     far: Sample,
-    /// Of its penumbra, in cells either way.
+    /// How far it is spread, in cells either way. A shader finds its penumbra within that.
     width: f32,
 }
 
@@ -34,8 +36,8 @@ pub(super) struct Penumbrae {
     silhouettes: Vec<Silhouette>,
     /// For each corner: how many of its widths away the closest is, squared, and which that is.
     closest: Vec<(f32, u32)>,
-    /// Where a silhouette enters each cell that it has yet to leave.
-    crossings: HashMap<IVec2, Vec2>,
+    /// Where a silhouette enters a cell, or `None` once it has left it too.
+    crossings: HashMap<IVec2, Option<Vec2>>,
     edges_seen: usize,
 }
 
@@ -65,16 +67,17 @@ impl Penumbrae {
             let width = (self.radius * (nearness(&near) - nearness(&far)) / angle(edge.at))
                 .min(self.widest);
             if far.is_hit() && width > NARROWEST {
+                let width = width.max(LEAST_SPREAD);
                 self.closest.resize(self.corners.element_product() as usize, (f32::MAX, 0));
                 self.spread(edge.at, width, width, |at| at.distance_squared(edge.at));
                 // Close by, the distance to points would ripple, so those of one cell are joined.
                 for cell in [-0.01, 0.01].map(|aside| (edge.at + aside).floor().as_ivec2()) {
-                    let Some(other) = self.crossings.remove(&cell) else {
-                        self.crossings.insert(cell, edge.at);
+                    let Some(other) = self.crossings.insert(cell, None).flatten() else {
+                        self.crossings.insert(cell, Some(edge.at));
                         continue;
                     };
                     let line = Segment2d::new(edge.at, other);
-                    self.spread(line.center(), width, 2.5, |at| {
+                    self.spread(line.center(), width, LEAST_SPREAD, |at| {
                         at.distance_squared(line.closest_point(at))
                     });
                 }
@@ -118,19 +121,25 @@ impl Penumbrae {
         }
     }
 
-    /// With whether the silhouette is within a cell of a corner.
+    /// With whether the silhouette crosses it, or passes within a cell of a corner.
     fn encode(&self, survey: &Survey, at: IVec2, closest: [(f32, u32); 4]) -> (Cell, bool) {
         let number = closest
             .into_iter()
             .fold(closest[0], |best, it| if it.0 < best.0 { it } else { best })
             .1;
         let Silhouette { near, far, width } = self.silhouettes[number as usize];
-        let is_on_silhouette = closest.iter().any(|it| it.0 * width * width <= 1.0);
         let samples = CORNERS.map(|corner| survey.sample(at + corner));
         let half_way = f32::midpoint(nearness(&near), nearness(&far));
         let is_near = |it: &Sample| nearness(it) > half_way;
+        let is_on_silhouette = match samples.iter().filter(|it| is_near(it)).count() {
+            0 | 4 => closest.iter().any(|it| it.0 * width * width <= 1.0),
+            // It may be where the penumbra has become too narrow to be spread.
+            _ => self.crossings.get(&at) == Some(&None),
+        };
         // Where the blocker ends, it may fall away steeply between two corners, and must stay lit.
-        let least = samples.iter().map(nearness).fold(f32::MAX, f32::min);
+        let rim = 0.98 * nearness(&near);
+        let least = samples.iter().map(|it| if is_near(it) { nearness(it) } else { rim });
+        let least = least.fold(f32::MAX, f32::min);
         let (outward, behind) = (samples[0].point.normalize(), (0.995 * least).max(half_way));
         let blocker = Plane::behind([Sample { point: outward / behind, ..near }].iter(), outward);
         // A shader finds the width from that plane, and not from the silhouette.

@@ -198,15 +198,19 @@ fn the_front_edge_of_a_bench_leaves_no_bright_seam_in_its_shadow() {
 
 #[test]
 fn under_grazing_light_the_penumbra_of_a_straight_edge_has_no_teeth() {
-    let mut studio = grazed_bench(0.1, 0.3);
-    let [shadowed, plain] = [studio.picture(), without_shadows(&mut studio)];
-    let share = |x, y| linear(shadowed.get_pixel(x, y)).z / linear(plain.get_pixel(x, y)).z;
-    // The edge's shadow is at 3.5 m, which is row 100. Along a row, as much of the lamp's ball shows.
-    assert!(share(80, 60) > 0.95 && share(80, 135) == 0.0);
-    let steps =
-        (60..135).flat_map(|y| (3..SIDE).map(move |x| (share(x, y) - share(x - 3, y)).abs()));
-    let steepest = steps.fold(0.0, f32::max);
-    assert!(steepest < 0.05, "{steepest}");
+    // The edge's shadow is at 3.5 m and at 2.55 m, which are rows 100 and 138.
+    // At its sides the second is under a cell wide, and is left out: an outline ripples by a tenth.
+    for (height, columns) in [(0.3, 3..SIDE), (0.15, 20..SIDE - 20)] {
+        let mut studio = grazed_bench(0.1, height);
+        let [shadowed, plain] = [studio.picture(), without_shadows(&mut studio)];
+        let share = |x, y| linear(shadowed.get_pixel(x, y)).z / linear(plain.get_pixel(x, y)).z;
+        assert!(share(80, 60) > 0.95 && share(80, 150) == 0.0);
+        // Along a row, as much of the lamp's ball shows.
+        let steps = (60..150)
+            .flat_map(|y| columns.clone().map(move |x| (share(x, y) - share(x - 3, y)).abs()));
+        let steepest = steps.fold(0.0, f32::max);
+        assert!(steepest < 0.05, "{steepest} behind {height} m");
+    }
 }
 
 #[test]
