@@ -2,7 +2,7 @@
 
 import package::{
     casters::past_casters,
-    index::Lamp,
+    index::{Lamp, rotate},
     layouts::{
         Frame,
         GRAIN,
@@ -92,24 +92,25 @@ fn past_map(word: u32, beam: vec3<f32>, radius: f32, ray: vec3<f32>, normal: vec
 fn lamp_visibility(lamp: Lamp, l: vec3<f32>, distance: f32, normal: vec3<f32>, nudge: vec3<f32>, frame: Frame) -> f32 {
     let entry = lamp.slot / RECORD_TEXELS;
     var word = select(0u, shadow_word(frame.tiles + min(entry, frame.tile_count)), entry < frame.tile_count);
-    var ray = -l * distance;
     var axis = lamp.direction;
     var scale = sqrt(lamp.inverse_range_squared);
+    var ray = -l * distance * scale;
     var open = 1.0;
     let tile = unpack_Tile(vec4(word));
     if tile.zoom == LIVE {
         let address = frame.live + 2u * tile.grains;
         let live = unpack_Live(shadow_texel(address), shadow_texel(address + 1u));
         if live.casters != 0u {
-            open = past_casters(4u * frame.live + live.casters, lamp.position + ray, l, distance, lamp.radius / scale);
+            open = past_casters(4u * frame.live + live.casters, lamp.position - l * distance, l, distance, lamp.radius / scale);
         }
         // One level of detail dissolves into another, by the low bits of the distance.
         word = select(live.tile, live.old_tile, fract(distance * 4099.0) < live.fading);
-        ray += lamp.position - vec3(live.x, live.y, live.z);
         axis = vec3(live.axis_x, live.axis_y, live.axis_z);
         scale = sqrt(live.inverse_range_squared);
+        let turn = vec3(live.turn_x, live.turn_y, live.turn_z);
+        ray = rotate(vec4(turn, sqrt(saturate(1.0 - dot(turn, turn)))), -l * distance * scale) + vec3(live.x, live.y, live.z);
     }
-    return open * past_map(word, axis, lamp.radius, ray * scale, normal, nudge * scale);
+    return open * past_map(word, axis, lamp.radius, ray, normal, nudge * scale);
 }
 
 // How much of a lamp shows from a point in the air, past the blockers within its range.

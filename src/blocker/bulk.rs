@@ -8,6 +8,8 @@ pub(super) enum Bulk {
     Slight,
     /// No larger than a bus.
     Vehicle,
+    /// Too thin to have a room in it.
+    Slab,
     Building,
 }
 
@@ -19,6 +21,7 @@ impl Bulk {
         match sides {
             [_, ..0.5, ..=19.0] => Self::Slight,
             [..=2.6, ..=4.5, ..=19.0] => Self::Vehicle,
+            [..=1.5, _, _] => Self::Slab,
             _ => Self::Building,
         }
     }

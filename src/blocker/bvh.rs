@@ -51,6 +51,10 @@ impl<T: Clone> Bvh<T> {
         Aabb3d { min: convert(root.min), max: convert(root.max) }
     }
 
+    pub(super) fn items(&self) -> &[T] {
+        &self.items
+    }
+
     pub fn heap_bytes(&self) -> usize {
         let Bvh2 { nodes, primitive_indices, .. } = &self.tree;
         size_of_val(&nodes[..]) + size_of_val(&primitive_indices[..]) + size_of_val(&self.items[..])

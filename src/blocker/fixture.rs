@@ -15,7 +15,7 @@ pub(crate) fn clearance(range: f32) -> f32 {
 /// Whether a point is close to the lamp, or is on a post: a triangle that comes close, and keeps
 /// to the lamp's vertical line.
 pub(super) fn may_be(point: Vec3A, corners: impl Fn() -> [Vec3A; 3], clearance: f32) -> bool {
-    let is_in_line = |point: &Vec3A| point.xz().abs().max_element() < clearance;
+    let is_in_line = |point: &Vec3A| is_in_line(*point, clearance);
     let is_on_post = || {
         let corners = corners();
         let reaches = |way: f32| corners.iter().any(|it| it.y * way < clearance);
@@ -24,7 +24,12 @@ pub(super) fn may_be(point: Vec3A, corners: impl Fn() -> [Vec3A; 3], clearance: 
     is_in_line(&point) && (point.y.abs() < clearance || is_on_post())
 }
 
-/// The same for the whole of a box.
+/// No other point may be.
+pub(super) fn is_in_line(point: Vec3A, clearance: f32) -> bool {
+    point.xz().abs().max_element() < clearance
+}
+
+/// Whether the whole of a box is close to the lamp.
 pub(super) fn may_be_all_of(Aabb3d { min, max }: Aabb3d, clearance: f32) -> bool {
     min.abs().max(max.abs()).xz().max_element() < clearance && min.y.max(-max.y) < clearance
 }

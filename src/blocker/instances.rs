@@ -75,29 +75,24 @@ impl Instances {
         trees.sum::<usize>() + self.all.len() * each
     }
 
-    pub fn touching(&self, bounds: Aabb3d, mut visit: impl FnMut(&Instance)) {
-        self.entities_touching(bounds, |entity| visit(&self.all[&entity].0));
+    pub fn touching(&self, bounds: Aabb3d, mut visit: impl FnMut(Entity, &Instance)) {
+        for tree in self.groups.iter().flat_map(|group| &group.tree) {
+            tree.touching(bounds, |&entity| {
+                visit(entity, &self.all[&entity].0);
+                true
+            });
+        }
     }
 
     /// One that gets a new mesh in every frame, as a rope may, would be awaited for ever.
     pub fn awaits(&self, bounds: Aabb3d, models: &Models) -> bool {
         let mut awaits = false;
-        self.entities_touching(bounds, |entity| {
-            let it = &self.all[&entity].0;
+        self.touching(bounds, |entity, it| {
             awaits |= models.is_awaited(it.mesh)
                 && it.bulk(models) != Some(Bulk::Slight)
                 && self.swaps.get(&entity).is_none_or(|&swaps| swaps < 2);
         });
         awaits
-    }
-
-    fn entities_touching(&self, bounds: Aabb3d, mut visit: impl FnMut(Entity)) {
-        for tree in self.groups.iter().flat_map(|group| &group.tree) {
-            tree.touching(bounds, |&entity| {
-                visit(entity);
-                true
-            });
-        }
     }
 
     pub fn set(&mut self, entity: Entity, instance: Option<Instance>, models: &mut Models) {

@@ -1,6 +1,7 @@
 //! The world's geometry as light meets it, and rays against it.
 
 mod alphas;
+mod anchor;
 mod bodies;
 mod bulk;
 mod bvh;
@@ -19,6 +20,7 @@ mod opacity;
 mod proxy;
 mod rays;
 mod sampling;
+mod sheet;
 mod solid;
 mod sources;
 mod taking;
@@ -27,14 +29,15 @@ mod world;
 use bevy::{camera::visibility::VisibilitySystems, prelude::*};
 
 pub(crate) use {
+    anchor::Movers,
     bodies::Body,
     bvh::Bvh,
     fixture::clearance,
     light::Light,
     opacity::{Opacity, follow_material},
-    rays::Surroundings,
+    rays::{Cursor, Surroundings, Triangle},
     solid::Solid,
-    world::Blockers,
+    world::{Blockers, part_way_to},
 };
 
 use crate::{engine::Inquiry, schedule::LamplighterSystems};

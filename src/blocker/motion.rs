@@ -11,7 +11,11 @@ use bevy::{
     prelude::*,
 };
 
-use super::{proxy::Proxy, solid::Solid, sources::Sources};
+use super::{
+    proxy::{Fit, Proxy},
+    solid::Solid,
+    sources::Sources,
+};
 
 /// A mesh is in motion from its second step within so many frames. One step is only a new place.
 const STEP_FRAMES: u32 = 16;
@@ -27,7 +31,7 @@ pub(super) struct Motion {
     steps: EntityHashMap<(u32, bool)>,
     /// Each with the frame in which it came.
     watched: Vec<(Entity, u32)>,
-    proxies: HashMap<(AssetId<Mesh>, bool), Option<Proxy>>,
+    proxies: HashMap<(AssetId<Mesh>, Fit), Option<Proxy>>,
     has_fitted: bool,
 }
 
@@ -56,31 +60,30 @@ impl Motion {
         !self.watched.is_empty()
     }
 
-    pub fn is_moving(&mut self, mesh: Entity, has_stepped: bool) -> bool {
-        if !has_stepped {
-            return self.steps.get(&mesh).is_some_and(|it| it.1);
-        }
+    pub fn is_moving(&self, mesh: Entity) -> bool {
+        self.steps.get(&mesh).is_some_and(|it| it.1)
+    }
+
+    pub fn step(&mut self, mesh: Entity) {
         let is_second = |it: &mut (u32, bool)| {
             *it = (self.frame, it.1 || self.frame.wrapping_sub(it.0) <= STEP_FRAMES);
         };
-        self.steps.entry(mesh).and_modify(is_second).or_insert((self.frame, false)).1
+        self.steps.entry(mesh).and_modify(is_second).or_insert((self.frame, false));
     }
 
     pub fn forget(&mut self, mesh: AssetId<Mesh>) {
-        [false, true]
-            .into_iter()
-            .for_each(|is_skinned| _ = self.proxies.remove(&(mesh, is_skinned)));
+        Fit::ALL.into_iter().for_each(|fit| _ = self.proxies.remove(&(mesh, fit)));
     }
 
     /// After the deadline, only the frame's first new one is fitted.
     pub fn proxy(
         &mut self,
-        key @ (mesh, is_skinned): (AssetId<Mesh>, bool),
+        key @ (mesh, fit): (AssetId<Mesh>, Fit),
         sources: &Sources,
         deadline: Instant,
     ) -> Option<&Proxy> {
         if !self.proxies.contains_key(&key) && (!self.has_fitted || Instant::now() < deadline) {
-            self.proxies.insert(key, sources.get(mesh).and_then(|it| Proxy::new(it, is_skinned)));
+            self.proxies.insert(key, sources.get(mesh).and_then(|it| Proxy::new(it, fit)));
             self.has_fitted = true;
         }
         self.proxies.get(&key)?.as_ref()

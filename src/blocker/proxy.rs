@@ -10,6 +10,7 @@ use bevy::{
 use super::{
     cabin,
     sampling::{Sample, area, enclosed, points, samples},
+    sheet,
     solid::Solid,
 };
 
@@ -19,6 +20,18 @@ const SAMPLES: usize = 256;
 const CUTS: u32 = 3;
 /// Enough for a body and its limbs, and not for its fingers.
 const MOST_JOINTS: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Fit {
+    Joints,
+    Shape,
+    /// One box, or none if that would not be all but exact.
+    Sheet,
+}
+
+impl Fit {
+    pub const ALL: [Self; 3] = [Self::Joints, Self::Shape, Self::Sheet];
+}
 
 pub(super) struct Proxy {
     parts: Vec<Part>,
@@ -34,9 +47,17 @@ struct Part {
 }
 
 impl Proxy {
-    pub fn new(mesh: &Mesh, is_skinned: bool) -> Option<Self> {
-        let (groups, is_cabin) =
-            if is_skinned { (by_joint(mesh)?, false) } else { by_shape(mesh)? };
+    pub fn new(mesh: &Mesh, how: Fit) -> Option<Self> {
+        let (groups, is_cabin) = match how {
+            Fit::Joints => (by_joint(mesh)?, false),
+            Fit::Shape => by_shape(mesh)?,
+            Fit::Sheet => {
+                let Aabb3d { min, max } = sheet::bounds(mesh)?;
+                let solid = Solid::around([min, max].into_iter(), Mat3A::IDENTITY);
+                let parts = vec![Part { solid, joint: 0, morphs: Vec::new() }];
+                return Some(Self { parts, is_cabin: false });
+            }
+        };
         let vertices = mesh.try_attribute(Mesh::ATTRIBUTE_POSITION).ok()?.len();
         let targets =
             mesh.try_morph_targets().map_or(&[][..], |it| it).chunks_exact(vertices.max(1));

@@ -3,11 +3,12 @@
 use std::sync::OnceLock;
 
 use bevy::{
-    math::{Affine3A, Vec3A},
+    math::{Affine3A, FloatOrd, Vec3A},
     prelude::*,
 };
 
 use super::{
+    anchor::{Anchor, Movers},
     bvh::{Bvh, transformed, with_volume},
     face::{Face, Hit},
     fixture::{self, Wall},
@@ -26,12 +27,24 @@ pub(super) struct Nearby {
     to_lamp: Affine3A,
     to_mesh: Affine3A,
     mask: Option<Mask>,
+    /// Its mesh, if that is in motion.
+    mover: Option<Entity>,
 }
+
+/// One of those around a lamp.
+pub(crate) struct Triangle {
+    pub corners: [Vec3A; 3],
+    pub is_masked: bool,
+}
+
+/// A place among them: a piece, and a triangle of that.
+#[derive(Default)]
+pub(crate) struct Cursor(usize, usize);
 
 impl Nearby {
     /// Adds those of an instance's pieces that have triangles within `bounds` of the world.
     pub fn collect(
-        instance: &Instance,
+        (instance, mover): (&Instance, Option<Entity>),
         pieces: &Bvh<Piece>,
         (lamp, bounds): (Vec3A, Aabb3d),
         found: &mut Vec<Self>,
@@ -48,11 +61,16 @@ impl Nearby {
                     to_lamp,
                     to_mesh,
                     mask: instance.mask.clone(),
+                    mover,
                 });
                 false
             });
             true
         });
+    }
+
+    fn corners(&self, face: &Face) -> [Vec3A; 3] {
+        face.corners.map(|it| self.to_lamp.transform_point3a(it.into()))
     }
 }
 
@@ -86,11 +104,49 @@ impl Surroundings {
 
     /// What stops the lamp's light in a direction, within `reach`.
     pub fn cast(&self, direction: Vec3A, reach: f32) -> Option<Hit> {
-        self.first((Vec3A::ZERO, direction, reach), |hit, face, to_lamp| {
-            let corners = || face.corners.map(|it| to_lamp.transform_point3a(it.into()));
-            !fixture::may_be(hit.point, corners, self.clearance)
+        let met = self.first((Vec3A::ZERO, direction, reach), |hit, face, near| {
+            !fixture::may_be(hit.point, || near.corners(face), self.clearance)
                 || self.walls().iter().any(|wall| wall.has(hit))
-        })
+        });
+        met.map(|it| it.0)
+    }
+
+    /// Whether a solid surface at this point may let the light through, as the lamp's fixture.
+    #[inline]
+    pub fn may_pass(&self, point: Vec3A) -> bool {
+        fixture::is_in_line(point, self.clearance)
+    }
+
+    pub fn triangle_count(&self) -> usize {
+        self.pieces.items().iter().map(|it| it.piece.items().len()).sum()
+    }
+
+    /// Some may be out of the lamp's reach.
+    #[inline]
+    pub fn next_triangle(&self, Cursor(piece, face): &mut Cursor) -> Option<Triangle> {
+        let near = self.pieces.items().get(*piece)?;
+        let faces = near.piece.items();
+        let corners = near.corners(&faces[*face]);
+        (*piece, *face) =
+            if *face + 1 < faces.len() { (*piece, *face + 1) } else { (*piece + 1, 0) };
+        Some(Triangle { corners, is_masked: near.mask.is_some() })
+    }
+
+    /// `to_world` says where a mesh is.
+    pub(super) fn movers(
+        &self,
+        reach: f32,
+        to_world: impl Fn(Entity) -> Option<Affine3A>,
+    ) -> Movers {
+        let moves = || self.pieces.items().iter().map(|it| it.mover.is_some());
+        if !moves().any(|it| it) {
+            return default();
+        }
+        let ways = Vec3A::AXES.into_iter().flat_map(|axis| [axis, -axis]);
+        let met = ways.filter_map(|way| self.first((Vec3A::ZERO, way, reach), |_, _, _| true));
+        let nearest = met.min_by_key(|it| FloatOrd(it.0.point.length())).and_then(|it| it.1);
+        let anchor = nearest.and_then(|mesh| Some(Anchor { mesh, to_world: to_world(mesh)? }));
+        Movers { anchor, is_mixed: anchor.is_none() || !moves().all(|it| it) }
     }
 
     pub(super) fn has_wall(&self) -> bool {
@@ -98,16 +154,18 @@ impl Surroundings {
     }
 
     fn walls(&self) -> &[Wall] {
-        let cast =
-            |origin, direction, reach| self.first((origin, direction, reach), |_, _, _| true);
+        let cast = |origin, direction, reach| {
+            self.first((origin, direction, reach), |_, _, _| true).map(|it| it.0)
+        };
         self.walls.get_or_init(|| fixture::walls(self.clearance, cast))
     }
 
+    /// With the mesh, if that is in motion.
     fn first(
         &self,
         (origin, direction, reach): (Vec3A, Vec3A, f32),
-        stops: impl Fn(&Hit, &Face, &Affine3A) -> bool,
-    ) -> Option<Hit> {
+        stops: impl Fn(&Hit, &Face, &Nearby) -> bool,
+    ) -> Option<(Hit, Option<Entity>)> {
         let direction = direction + ASKEW;
         // A lamp that lies in a surface shines on both sides of it.
         let least = 1e-3 * self.clearance;
@@ -121,7 +179,7 @@ impl Surroundings {
                 let normal = normal.try_normalize()? * normal.dot(direction).signum();
                 let hit = Hit { point: origin + direction * distance, normal };
                 let is_solid = near.mask.as_ref().is_none_or(|mask| mask.is_solid(uv));
-                (is_solid && stops(&hit, face, &near.to_lamp)).then_some((distance, hit))
+                (is_solid && stops(&hit, face, near)).then_some((distance, (hit, near.mover)))
             })
         });
         met.map(|it| it.1)

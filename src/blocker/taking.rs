@@ -10,9 +10,10 @@ use super::{
     intake::Intake,
     motion::Poses,
     opacity::{Opacities, Opacity},
+    proxy::Fit,
     solid::Solid,
     sources::Sources,
-    world::Blockers,
+    world::{Blockers, part_way_to},
 };
 use crate::{
     problem::{Problems, require},
@@ -85,8 +86,7 @@ impl Taker<'_, '_> {
 
     /// Takes from the backlog for half of the time that is left. Their trees need the rest.
     fn admit(&mut self, intake: &mut Intake, deadline: Instant) {
-        let (start, masks) = (Instant::now(), self.blockers.masks.len());
-        let end = start + deadline.saturating_duration_since(start) / 2;
+        let (end, masks) = (part_way_to(deadline, 2), self.blockers.masks.len());
         for taken in 1.. {
             let Some(entity) = intake.backlog.pop() else { break };
             let seen = self.look_at(entity);
@@ -133,16 +133,22 @@ impl Taker<'_, '_> {
             places.insert(entity, new.to_world);
             return;
         }
-        // A few solids would not do for a ship or a windmill, and so its lamps are traced again.
-        let body = instance.as_ref().filter(|it| {
-            pose.is_deformed()
-                || (motion.is_moving(entity, was.is_some_and(|was| was != it.to_world))
-                    && bulk.is_some_and(|it| it <= Bulk::Vehicle))
-        });
+        if instance.as_ref().zip(was).is_some_and(|(it, was)| it.to_world != was) {
+            motion.step(entity);
+        }
+        let fit = |it: &Instance| match bulk {
+            _ if pose.skin.is_some() => Some(Fit::Joints),
+            _ if pose.is_deformed() => Some(Fit::Shape),
+            _ if !motion.is_moving(entity) => None,
+            Some(Bulk::Slight | Bulk::Vehicle) => Some(Fit::Shape),
+            Some(Bulk::Slab) if it.mask.is_none() => Some(Fit::Sheet),
+            // A few solids would not do for a ship or a windmill, and so its lamps are traced again.
+            _ => None,
+        };
+        let key = instance.as_ref().and_then(|it| Some((it.mesh, fit(it)?)));
         let sources = Sources(&self.assets.meshes, copies);
-        let proxy =
-            body.and_then(|it| motion.proxy((it.mesh, pose.skin.is_some()), &sources, deadline));
-        if let Some((body, proxy)) = body.zip(proxy) {
+        let proxy = key.and_then(|key| motion.proxy(key, &sources, deadline));
+        if let Some((body, proxy)) = instance.as_ref().zip(proxy) {
             let cover = if body.mask.is_some() { MASKED } else { 1.0 };
             let solids = self.poses.solids(proxy, &pose, body.to_world);
             let solids = solids.map(|it| Solid { opacity: it.opacity * cover, ..it });

@@ -1,8 +1,13 @@
 //! All that stops light, and the questions that it answers.
 
-use bevy::{math::Vec3A, platform::time::Instant, prelude::*};
+use bevy::{
+    math::{Affine3A, Vec3A},
+    platform::time::Instant,
+    prelude::*,
+};
 
 use super::{
+    anchor::{Anchor, Movers},
     bodies::{Bodies, Body},
     bulk::Bulk,
     bvh::transformed,
@@ -73,6 +78,17 @@ impl Blockers {
         self.around_but_for(light, bounds, None)
     }
 
+    /// It must be asked in the frame in which the surroundings were gathered.
+    pub fn movers(&self, surroundings: &Surroundings, range: f32) -> Movers {
+        surroundings.movers(range, |mesh| Some(self.instances.get(mesh)?.to_world))
+    }
+
+    /// What takes a point that has gone along with a mesh back to where it was.
+    pub fn back_to(&self, anchor: &Anchor) -> Option<Affine3A> {
+        let now = self.instances.get(anchor.mesh)?.to_world;
+        Some(anchor.to_world * now.inverse()).filter(Affine3A::is_finite)
+    }
+
     /// The share of a lamp's light that gets to a point. One that is not on a surface may be the
     /// origin of a figure or a crate, and is not shaded by that.
     pub fn transmittance(&self, light: &Light, point: Vec3A, is_on_surface: bool) -> f32 {
@@ -99,12 +115,18 @@ impl Blockers {
         let clearance = clearance(light.range);
         let bounds = bounds.merge(&Aabb3d::new(light.position, Vec3A::splat(2.0 * clearance)));
         let mut nearby = Vec::new();
-        self.instances.touching(bounds, |instance| {
+        self.instances.touching(bounds, |entity, instance| {
             if let Some(pieces) = self.models.get(instance.mesh)
                 && instance.layers.intersects(light.layers)
                 && !point.into_iter().chain([light.position]).any(|it| self.holds(instance, it))
             {
-                Nearby::collect(instance, pieces, (light.position, bounds), &mut nearby);
+                let moves = self.intake.as_ref().is_some_and(|it| it.motion.is_moving(entity));
+                Nearby::collect(
+                    (instance, moves.then_some(entity)),
+                    pieces,
+                    (light.position, bounds),
+                    &mut nearby,
+                );
             }
         });
         Surroundings::new(&nearby, clearance)
@@ -118,4 +140,10 @@ impl Blockers {
                 && encloses(instance, pieces, point)
         })
     }
+}
+
+/// The end of the first of so many equal parts of the time that is left.
+pub(crate) fn part_way_to(deadline: Instant, parts: u32) -> Instant {
+    let now = Instant::now();
+    now + deadline.saturating_duration_since(now) / parts
 }

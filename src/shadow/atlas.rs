@@ -139,6 +139,14 @@ impl Atlas {
         }
     }
 
+    /// Takes that back.
+    pub fn vouch_for(&mut self, slot: Slot) {
+        let size = self.tile(slot).size();
+        if let Some(entry) = self.entries.get_mut(number(slot)) {
+            (entry.traced, entry.is_wrong) = (size as u16, false);
+        }
+    }
+
     /// Leaves a lamp with a tile that takes no room: none, or the pending one.
     pub fn remove(&mut self, slot: Slot, left: Tile) {
         let old = self.detach(slot, left);

@@ -48,28 +48,22 @@ pub(super) struct Fitting {
     unparted: [u64; 4],
     edges: Vec<Beside>,
     layers: Vec<Layer>,
-    /// The last plain cell's word, which the next is likely to share, and a sample that it was for.
-    last: (u32, Sample),
+    /// The last plain cell's plane, which the next is likely to share, and a sample that it was for.
+    last: (Plane, Sample),
 }
 
 impl Fitting {
     /// The survey must have the row of corners after the cell's last, if there is one.
     pub fn cell(&mut self, survey: &Survey, at: IVec2) -> Cell {
-        let plain = survey.plain(at);
-        if let Some(samples) = plain {
-            if !samples.iter().any(Sample::is_hit) {
-                return Cell::Plain(0);
-            } else if self.last_holds(&samples, survey.angle) {
-                return Cell::Plain(self.last.0);
+        if let Some(samples) = survey.plain(at) {
+            let hits = samples.iter().filter(|it| it.is_hit());
+            let Some(&first) = hits.clone().next() else { return Cell::Plain(0) };
+            if !self.last_holds(&samples, survey.angle) {
+                self.last = (plane_for(hits), first);
             }
+            return Cell::Plain(self.last.0.pack()[0]);
         }
         self.gather(survey, at);
-        if plain.is_some() {
-            let hits = self.hits();
-            self.last =
-                (self.fit(hits).plane.pack()[0], self.samples[hits.trailing_zeros() as usize]);
-            return Cell::Plain(self.last.0);
-        }
         self.find_layers(survey.angle);
         loop {
             if let Some(cell) = self.encode() {
@@ -81,7 +75,7 @@ impl Fitting {
 
     /// Whether the last plane lies just behind all of these too.
     fn last_holds(&self, samples: &[Sample; 4], angle: f32) -> bool {
-        let (plane, last) = (Plane::unpack([self.last.0]), self.last.1);
+        let (plane, last) = self.last;
         let slack = 0.02 * angle * last.point.length() + 1e-4;
         samples.iter().all(|it| {
             it.normal.dot(last.normal) > 0.9999 && (-slack..0.0).contains(&plane.depth_of(it.point))
@@ -157,26 +151,8 @@ impl Fitting {
         self.layers = sets.into_iter().map(|set| self.fit(set)).collect();
     }
 
-    /// Of a few normals, takes the one that lets the least light in behind the samples.
     fn fit(&self, members: u64) -> Layer {
-        let samples = self.members(members);
-        let mean: Vec3A = samples.clone().map(|it| it.normal).sum();
-        let behind = |normal| Plane::behind(samples.clone(), normal);
-        if samples.clone().all(|it| it.normal.dot(mean).powi(2) > 0.98 * mean.length_squared()) {
-            return Layer { members, plane: behind(mean) };
-        }
-        let outward = samples.clone().map(|it| it.point).sum();
-        let normals = samples.clone().take(4).map(|it| it.normal).chain([outward]);
-        let rated = |plane: Plane| {
-            let slack =
-                |it: &Sample| -plane.depth_of(it.point) / plane.normal().dot(it.point).max(1e-6);
-            (samples.clone().map(slack).sum::<f32>(), plane)
-        };
-        let best = normals
-            .map(behind)
-            .map(rated)
-            .fold(rated(behind(mean)), |best, it| if it.0 < best.0 { it } else { best });
-        Layer { members, plane: best.1 }
+        Layer { members, plane: plane_for(self.members(members)) }
     }
 
     fn merge_closest(&mut self) {
@@ -231,4 +207,25 @@ impl Fitting {
         };
         (0..4).map(|corner| code(corner) << (4 * corner)).sum()
     }
+}
+
+/// Of a few normals, takes the one that lets the least light in behind the samples.
+fn plane_for<'a>(samples: impl Iterator<Item = &'a Sample> + Clone) -> Plane {
+    let mean: Vec3A = samples.clone().map(|it| it.normal).sum();
+    let behind = |normal| Plane::behind(samples.clone(), normal);
+    if samples.clone().all(|it| it.normal.dot(mean).powi(2) > 0.98 * mean.length_squared()) {
+        return behind(mean);
+    }
+    let outward = samples.clone().map(|it| it.point).sum();
+    let normals = samples.clone().take(4).map(|it| it.normal).chain([outward]);
+    let rated = |plane: Plane| {
+        let slack =
+            |it: &Sample| -plane.depth_of(it.point) / plane.normal().dot(it.point).max(1e-6);
+        (samples.clone().map(slack).sum::<f32>(), plane)
+    };
+    let best = normals
+        .map(behind)
+        .map(rated)
+        .fold(rated(behind(mean)), |best, it| if it.0 < best.0 { it } else { best });
+    best.1
 }

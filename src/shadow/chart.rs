@@ -16,6 +16,7 @@ pub(super) struct Chart {
     pub size: u32,
     pub zoom: u32,
     to_world: Mat3A,
+    to_local: Mat3A,
 }
 
 impl Chart {
@@ -23,11 +24,23 @@ impl Chart {
         let (cos, sin) = lamp.outer();
         let zoom = if lamp.is_beam() { ((sin + cos) / sin).max(1.0) } else { 1.0 };
         let zoom = ((zoom * ZOOM_STEPS as f32) as u32).min((1 << ZOOM_BITS) - 1);
-        Self {
-            size,
-            zoom,
-            to_world: basis(if lamp.is_beam() { lamp.direction() } else { Vec3A::NEG_Y }),
-        }
+        Self::about(if lamp.is_beam() { lamp.direction() } else { Vec3A::NEG_Y }, zoom, size)
+    }
+
+    pub fn about(axis: Vec3A, zoom: u32, size: u32) -> Self {
+        let to_world = basis(axis);
+        Self { size, zoom, to_world, to_local: to_world.transpose() }
+    }
+
+    /// The cells from its middle to the directions that are square to its axis.
+    pub fn half_span(&self) -> f32 {
+        (self.size * self.zoom) as f32 / (2 * ZOOM_STEPS) as f32
+    }
+
+    /// With the axis as Z.
+    #[inline]
+    pub fn to_local(&self, vector: Vec3A) -> Vec3A {
+        self.to_local * vector
     }
 
     /// About how many radians a cell spans. Without zoom, they share out a sphere's 4π.
@@ -41,16 +54,24 @@ impl Chart {
 
     /// `at` is in cells.
     pub fn direction(&self, at: Vec2) -> Vec3A {
-        (self.to_world * self.on_octahedron(at)).normalize()
+        self.way(at).normalize()
+    }
+
+    /// The same, as far as the octahedron.
+    #[inline]
+    pub fn way(&self, at: Vec2) -> Vec3A {
+        self.to_world * self.on_octahedron(at)
     }
 
     /// The radians that the cell there spans. Its solid angle goes with the cube of its nearness.
     pub fn angle_at(&self, at: Vec2) -> f32 {
-        self.angle() / 1.75 * self.on_octahedron(at).length().powf(-1.5)
+        let length = self.on_octahedron(at).length();
+        self.angle() / (1.75 * length * length.sqrt())
     }
 
+    #[inline]
     fn on_octahedron(&self, at: Vec2) -> Vec3A {
-        unfold((at * (2.0 / self.size as f32) - 1.0) * (ZOOM_STEPS as f32 / self.zoom as f32))
+        unfold((at - 0.5 * self.size as f32) * self.half_span().recip())
     }
 
     /// The cells through which a lamp may see a box, in whole blocks of a thirty-second of a side.

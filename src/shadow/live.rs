@@ -4,7 +4,7 @@ use bevy::platform::collections::HashMap;
 
 use super::{atlas::Atlas, casters::Casters, scene::Scene, tile::Live};
 use crate::{
-    index::{Record, Slot},
+    index::Slot,
     packing::{Span, Texel},
 };
 
@@ -20,17 +20,17 @@ impl LiveLamps {
         self.span.start
     }
 
-    /// `moving` has those lamps as they were traced. The frame is so many `seconds` long.
+    /// `moving` has those lamps. The frame is so many `seconds` long.
     pub fn write(
         &mut self,
-        moving: impl Iterator<Item = (Slot, Record)>,
+        moving: impl Iterator<Item = (Slot, Live)>,
         casters: &Casters,
         scene: &Scene,
         tiles: &mut Atlas,
         seconds: f32,
     ) {
-        let mut all: HashMap<_, _> = moving.map(|(slot, lamp)| (slot, Live::of(&lamp))).collect();
-        let at_rest = |slot| Live::of(&scene.index.lamp(slot).unwrap_or_default());
+        let mut all: HashMap<_, _> = moving.collect();
+        let at_rest = |slot| Live::at_rest(&scene.index.lamp(slot).unwrap_or_default());
         for (slot, tile, share) in tiles.fade(seconds) {
             let live = all.entry(slot).or_insert_with(|| at_rest(slot));
             (live.old_tile, live.fading) = (tile.pack()[0], share);

@@ -6,12 +6,14 @@ mod cell;
 mod changes;
 mod chart;
 mod foreground;
+mod lag;
 mod live;
 mod moving;
 mod newcomers;
 mod penumbra;
 mod plan;
 mod plane;
+mod raster;
 mod sample;
 mod scene;
 mod settings;
@@ -35,7 +37,7 @@ pub(crate) use {
 };
 
 use crate::{
-    blocker::{self, Blockers, LampBlocker, NotLampBlocker, TakeBlockers},
+    blocker::{self, Blockers, LampBlocker, NotLampBlocker, TakeBlockers, part_way_to},
     index::{self, Displacement, LampIndex, RebuildIndex},
     packing::{Patch, Table, Texel},
     quality::Quality,
@@ -191,13 +193,11 @@ fn trace(
         false => newcomers::displace(scene.index.displaced(), &scene, tiles, far_newcomers),
     };
     newcomers::greet(new, &scene, tiles);
-    let share =
-        |parts: u32| Instant::now() + deadline.saturating_duration_since(Instant::now()) / parts;
-    fixed.invalidate(&scene, tiles, share(4));
-    moving.trace(&scene, tiles, settings.moving_lamps, share(2));
+    fixed.invalidate(&scene, tiles, part_way_to(deadline, 4));
+    moving.trace(&scene, tiles, settings.moving_lamps, part_way_to(deadline, 2));
     if !scene.blockers.has_backlog() {
         fixed.trace(&scene, tiles, deadline);
     }
-    live.write(moving.as_traced(), casters, &scene, tiles, time.delta_secs());
+    live.write(moving.lives(&scene), casters, &scene, tiles, time.delta_secs());
     tiles.flush();
 }

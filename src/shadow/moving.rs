@@ -1,7 +1,7 @@
 //! The maps of moving lamps. Each is traced again when it lags enough to show, the worst first.
 
 use bevy::{
-    math::{FloatOrd, Vec3A},
+    math::FloatOrd,
     platform::{
         collections::{HashMap, HashSet},
         time::Instant,
@@ -12,50 +12,21 @@ use bevy::{
 use super::{
     atlas::Atlas,
     changes::few,
+    chart::{Chart, ZOOM_STEPS},
+    lag::Traced,
     newcomers::{greet, is_near},
     scene::Scene,
-    tile::Tile,
+    tile::{Live, Tile, usual_texels},
     tracing::Tracing,
     workers::Workers,
 };
 use crate::index::{Displacement, Record, Slot, Wanted};
 
-/// Tile sizes, for how many lamps at most, and up to how many of their ranges from a camera.
-const DETAIL: [(u32, usize, f32); 2] = [(FINEST, 2, 0.5), (32, 8, 1.5)];
-/// With a thread of its own, the larger takes no more frames than the smaller does without.
-const FINEST: u32 = if bevy::tasks::cfg::multi_threaded!() { 128 } else { 64 };
+/// The largest tile sizes, for how many lamps at most, and up to how many of their ranges from a camera.
+const DETAIL: [(u32, usize, f32); 2] = [(512, 2, 1.5), (32, 8, 1.5)];
 const LEAST: u32 = 16;
-/// The radians by which a shadow may lag, as a camera sees it.
-const TOLERANCE: f32 = 0.01;
-/// A lag counts double after so many frames, so that every lamp has its turn.
-const PATIENCE: f32 = 16.0;
-
-struct Traced {
-    lamp: Record,
-    size: u32,
-    frames_ago: u32,
-    is_outdated: bool,
-}
-
-impl Traced {
-    fn new(lamp: Record, size: u32) -> Self {
-        Self { lamp, size, frames_ago: 0, is_outdated: false }
-    }
-
-    /// In tolerances.
-    fn lag(&self, lamp: &Record, size: u32, scene: &Scene) -> f32 {
-        let moved = self.lamp.position().distance(lamp.position()) / lamp.range();
-        let turned = 0.2 * self.lamp.direction().distance(lamp.direction());
-        let widened = (self.lamp.range() / lamp.range() - 1.0).abs()
-            + (self.lamp.outer().0 - lamp.outer().0).abs();
-        let is_altered = (self.lamp.audience, self.lamp.radius()) != (lamp.audience, lamp.radius());
-        let changed = if self.is_outdated || is_altered || self.size != size { 0.02 } else { 0.0 };
-        let angle = (moved + turned + widened + changed) / scene.distance(lamp).max(0.1);
-        angle / TOLERANCE
-            * (1.0 + self.frames_ago as f32 / PATIENCE)
-            * if scene.is_seen(lamp) { 1.0 } else { 0.2 }
-    }
-}
+/// The share of the table that one map may take, while it and the next are both there.
+const SHARE: f32 = 0.025;
 
 #[derive(Default)]
 pub(super) struct Moving {
@@ -75,41 +46,67 @@ impl Moving {
         self.lamps.values_mut().flatten().for_each(|it| it.is_outdated = true);
     }
 
-    pub fn as_traced(&self) -> impl Iterator<Item = (Slot, Record)> {
-        self.lamps.iter().filter_map(|(&slot, it)| Some((slot, it.as_ref()?.lamp)))
+    pub fn lives(&self, scene: &Scene) -> impl Iterator<Item = (Slot, Live)> {
+        self.lamps.iter().filter_map(|(&slot, it)| {
+            Some((slot, it.as_ref()?.live(&scene.index.lamp(slot)?, scene)))
+        })
     }
 
     /// Traces until the deadline. `count` is for how many lamps: those that matter most.
     pub fn trace(&mut self, scene: &Scene, tiles: &mut Atlas, count: usize, deadline: Instant) {
+        self.is_behind = false;
+        self.note_changes(scene);
         let chosen = self.choose(scene, tiles, count);
         let untraced = chosen
             .iter()
             .copied()
             .filter(|it| self.lamps[&it.0].is_none() && is_near(&it.1, scene));
         for tracing in greet(untraced.collect(), scene, tiles) {
-            self.lamps.insert(tracing.slot, Some(Traced::new(tracing.lamp, tracing.chart.size)));
+            self.lamps.insert(tracing.slot, Some(Traced::of(&tracing, None, scene)));
         }
-        let mut due = self.due(&chosen, scene);
+        let finished = self.workers.finished();
+        self.store(finished, scene, tiles);
+        let mut due = self.due(&chosen, scene, tiles.room());
         loop {
             while self.workers.has_room_for_coarse()
                 && let Some((_, slot, lamp, size)) = due.pop()
             {
                 if !self.workers.is_tracing(slot) && !scene.blockers.awaits(lamp.bounds()) {
                     self.workers.add(Tracing::new(slot, lamp, scene, size));
+                    self.lamps.get_mut(&slot).into_iter().flatten().for_each(Traced::begin_next);
                 }
             }
-            for done in self.workers.run(deadline) {
-                // The old tile is from another place, and so must not fade out.
-                tiles.spoil(done.slot);
-                tiles.insert(&done);
-                self.lamps.insert(done.slot, Some(Traced::new(done.lamp, done.chart.size)));
-            }
+            let finished = self.workers.run(deadline);
+            self.store(finished, scene, tiles);
             if (due.is_empty() && self.workers.is_batch_empty()) || Instant::now() >= deadline {
                 break;
             }
         }
         self.workers.hand_over();
-        self.is_behind = !(due.is_empty() && self.workers.is_idle());
+        self.is_behind |= !(due.is_empty() && self.workers.is_idle());
+    }
+
+    fn note_changes(&mut self, scene: &Scene) {
+        let changes = few(scene.blockers.changes());
+        for (&slot, traced) in &mut self.lamps {
+            let Some(traced) = traced else { continue };
+            let reaches = |it: Record| changes.iter().any(|change| change.intersects(&it.bounds()));
+            traced.is_outdated |=
+                !changes.is_empty() && scene.index.lamp(slot).is_some_and(reaches);
+            traced.grow_older();
+        }
+    }
+
+    fn store(&mut self, finished: Vec<Tracing>, scene: &Scene, tiles: &mut Atlas) {
+        for done in finished {
+            // The old tile is from another place, and so must not fade out.
+            tiles.spoil(done.slot);
+            tiles.insert(&done);
+            let traced = self.lamps.entry(done.slot).or_default();
+            // It may be on its way to a finer one.
+            self.is_behind |= traced.as_ref().is_some_and(|it| it.size != done.chart.size);
+            *traced = Some(Traced::of(&done, traced.as_ref(), scene));
+        }
     }
 
     /// The most important first.
@@ -124,8 +121,14 @@ impl Moving {
                         .then_some((slot, traced)),
                 );
                 tiles.note_traced(slot, 0);
-            } else if !self.lamps.is_empty() {
-                self.lamps.remove(&slot);
+            } else if !self.lamps.is_empty()
+                && let Some(Some(traced)) = self.lamps.remove(&slot)
+                && how == Displacement::Shifted
+                && !self.workers.is_tracing(slot)
+                && scene.index.lamp(slot).is_some_and(|it| traced.is_exact_for(&it))
+            {
+                // It has come to rest, and need not go by way of a coarse map.
+                tiles.vouch_for(slot);
             }
             self.workers.cancel(|it| it == slot);
         }
@@ -144,38 +147,35 @@ impl Moving {
         let chosen = chosen.into_iter().filter_map(|slot| Some((slot, scene.index.lamp(slot)?)));
         let chosen: Vec<_> = chosen.collect();
         for &(slot, lamp) in &chosen {
-            let traced = self.lamps.entry(slot).or_default();
-            let step =
-                traced.as_ref().map_or(Vec3A::ZERO, |it| lamp.position() - it.lamp.position());
-            // A map is of no use from afar, unless the walls have come along with the origin.
-            let has_shifted = scene.viewers.is_origin_shift(step);
-            if has_shifted || step.length() > lamp.range() {
-                *traced =
-                    has_shifted.then(|| Traced { is_outdated: true, ..Traced::new(lamp, LEAST) });
-                self.workers.cancel(|it| it == slot);
-                if !has_shifted {
-                    tiles.remove(slot, Tile::default());
-                }
+            let entry = self.lamps.entry(slot).or_default();
+            let Some(traced) = entry else { continue };
+            if scene.viewers.is_origin_shift(lamp.position() - traced.lamp.position()) {
+                traced.shift_to(lamp);
+            } else if traced.is_useless_for(&lamp, scene) {
+                *entry = None;
+                tiles.remove(slot, Tile::default());
+            } else {
+                continue;
             }
+            self.workers.cancel(|it| it == slot);
         }
         chosen
     }
 
     /// With their lags and sizes, the worst last.
     fn due(
-        &mut self,
+        &self,
         chosen: &[(Slot, Record)],
         scene: &Scene,
+        room: f32,
     ) -> Vec<(FloatOrd, Slot, Record, u32)> {
-        let changes = few(scene.blockers.changes());
         let due = chosen.iter().enumerate().filter_map(|(rank, &(slot, lamp))| {
-            let Some(traced) = self.lamps.get_mut(&slot)? else {
+            let Some(traced) = self.lamps.get(&slot)? else {
                 return Some((FloatOrd(1e30 / (rank + 1) as f32), slot, lamp, LEAST));
             };
             let detail = DETAIL.iter().find(|it| rank < it.1 && scene.distance(&lamp) < it.2);
-            let size = detail.map_or(LEAST, |it| it.0);
-            traced.frames_ago = traced.frames_ago.saturating_add(1);
-            traced.is_outdated |= changes.iter().any(|it| it.intersects(&lamp.bounds()));
+            let size =
+                detail.map_or(LEAST, |it| size_for(&lamp, it.0.min(traced.affordable), room));
             let lag = traced.lag(&lamp, size, scene);
             (lag > 1.0).then_some((FloatOrd(lag), slot, lamp, size))
         });
@@ -183,4 +183,12 @@ impl Moving {
         due.sort_unstable_by_key(|it| it.0);
         due
     }
+}
+
+/// Up to `most`. A beam has the detail of any other lamp with fewer cells, and so keeps up as it turns.
+fn size_for(lamp: &Record, most: u32, room: f32) -> u32 {
+    let needed = DETAIL[0].0 * ZOOM_STEPS / Chart::new(lamp, most).zoom;
+    let sizes =
+        std::iter::successors(Some(most.min(needed.next_power_of_two())), |it| Some(it / 2));
+    sizes.take_while(|&it| it > LEAST).find(|&it| usual_texels(it) < SHARE * room).unwrap_or(LEAST)
 }

@@ -70,19 +70,23 @@ impl Penumbrae {
                 let width = width.max(LEAST_SPREAD);
                 self.closest.resize(self.corners.element_product() as usize, (f32::MAX, 0));
                 self.spread(edge.at, width, width, |at| at.distance_squared(edge.at));
-                // Close by, the distance to points would ripple, so those of one cell are joined.
-                for cell in [-0.01, 0.01].map(|aside| (edge.at + aside).floor().as_ivec2()) {
-                    let Some(other) = self.crossings.insert(cell, None).flatten() else {
-                        self.crossings.insert(cell, Some(edge.at));
-                        continue;
-                    };
-                    let line = Segment2d::new(edge.at, other);
-                    self.spread(line.center(), width, LEAST_SPREAD, |at| {
-                        at.distance_squared(line.closest_point(at))
-                    });
-                }
+                self.join(edge.at, width);
                 self.silhouettes.push(Silhouette { near, far, width });
             }
+        }
+    }
+
+    /// Close by, the distance to points would ripple, so the crossings of one cell are joined.
+    fn join(&mut self, crossing: Vec2, width: f32) {
+        for cell in [-0.01, 0.01].map(|aside| (crossing + aside).floor().as_ivec2()) {
+            let Some(other) = self.crossings.insert(cell, None).flatten() else {
+                self.crossings.insert(cell, Some(crossing));
+                continue;
+            };
+            let line = Segment2d::new(crossing, other);
+            self.spread(line.center(), width, LEAST_SPREAD, |at| {
+                at.distance_squared(line.closest_point(at))
+            });
         }
     }
 

@@ -30,6 +30,7 @@ layout! {
 }
 
 /// The point of the unit octahedron at a place in the square from -1 to 1. Its middle is +Z.
+#[inline]
 pub(super) fn unfold(flat: Vec2) -> Vec3A {
     let z = 1.0 - flat.abs().element_sum();
     if z < 0.0 { fold(flat) } else { flat }.extend(z).into()
@@ -47,17 +48,20 @@ impl Plane {
         Self { nearness: (1.0 - distance - 2.0 / (1 << NEARNESS_BITS) as f32).max(0.0), ..plane }
     }
 
+    #[inline]
     pub(super) fn normal(&self) -> Vec3A {
         unfold(vec2(self.x, self.y))
     }
 
     /// How far a point is behind it.
+    #[inline]
     pub(super) fn depth_of(&self, point: Vec3A) -> f32 {
         self.normal().dot(point) + self.nearness - 1.0
     }
 }
 
 /// Between the lower half of the octahedron and the corners of the square, either way.
+#[inline]
 fn fold(flat: Vec2) -> Vec2 {
     (1.0 - flat.yx().abs()).copysign(flat)
 }

@@ -11,12 +11,18 @@ pub(super) struct Sample {
 }
 
 impl Sample {
+    /// For a ray that has met nothing.
+    pub fn open(direction: Vec3A) -> Self {
+        Self { point: direction, normal: Vec3A::ZERO }
+    }
+
     pub fn is_hit(&self) -> bool {
         self.normal != Vec3A::ZERO
     }
 
     /// Whether one plane can stand for both, in a map whose cells span `angle`: they are on a
     /// smooth surface, or on either side of a ridge, where the plane goes inside the body.
+    #[inline]
     pub fn joins(&self, other: &Self, angle: f32) -> bool {
         if !self.is_hit() || !other.is_hit() {
             return self.is_hit() == other.is_hit();
@@ -24,14 +30,17 @@ impl Sample {
         let (depths, cell) = self.depths(other, angle);
         let is_smooth =
             self.normal.dot(other.normal) > 0.9 && depths.abs().max_element() < 0.2 * cell;
-        is_smooth || self.is_across_ridge(other, angle)
+        is_smooth || self.is_ridge(other, (depths, cell))
     }
 
     pub fn is_across_ridge(&self, other: &Self, angle: f32) -> bool {
-        let (depths, cell) = self.depths(other, angle);
+        self.is_hit() && other.is_hit() && self.is_ridge(other, self.depths(other, angle))
+    }
+
+    fn is_ridge(&self, other: &Self, (depths, cell): (Vec2, f32)) -> bool {
         let is_close =
             self.normal.dot(other.normal) > 0.7 || self.point.distance(other.point) < 4.0 * cell;
-        self.is_hit() && other.is_hit() && depths.min_element() > -0.01 * cell && is_close
+        depths.min_element() > -0.01 * cell && is_close
     }
 
     /// How far each is behind the other's plane, and the width of a cell there.

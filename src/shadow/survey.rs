@@ -45,13 +45,17 @@ impl Survey {
         Self { size, angle, rows: 0, kept_rows, corners: Vec::new(), edges: Vec::new() }
     }
 
-    /// `cast` is given a place, in cells from its first corner.
-    pub fn add_row(&mut self, cast: impl Fn(Vec2) -> Sample) {
+    /// `cast` is given a place, in cells from its first corner. It is spared the corners that are `known`.
+    pub fn add_row(
+        &mut self,
+        known: impl Fn(IVec2) -> Option<Sample>,
+        cast: impl Fn(Vec2) -> Sample,
+    ) {
         self.corners.resize((self.kept_rows * (self.size + 1)) as usize, default());
         let y = self.rows;
         self.rows += 1;
         for at in (0..=self.size).map(|x| ivec2(x, y)) {
-            let sample = cast(at.as_vec2());
+            let sample = known(at).unwrap_or_else(|| cast(at.as_vec2()));
             let mut corner = Corner { sample, edges: [None; 2], is_beside_edge: false };
             for (axis, step) in IVec2::AXES.into_iter().enumerate() {
                 let Some(before) = self.index(at - step) else { continue };

@@ -2,6 +2,8 @@
 //!
 //! A tile has a word for each cell of a map, and after those a texel for each that needs more.
 
+use bevy::math::{Affine3A, Vec3A};
+
 use super::chart::{Chart, ZOOM_BITS};
 use crate::{index::Record, packing::layout};
 
@@ -39,10 +41,14 @@ impl Tile {
 layout! {
     /// What is written anew in each frame for a lamp that moves, has bodies near or changes detail.
     pub(crate) struct Live: [u32; 8] {
-        /// The lamp as it was traced. So a map that lags still has each wall where it is.
-        x: f32 = Float,
-        y: f32 = Float,
-        z: f32 = Float,
+        /// From where the lamp was traced to where it is, in ranges, and how its anchor has turned
+        /// since, as a quaternion. So a map that lags still has each wall where it is.
+        x: f32 = Snorm(19),
+        turn_x: f32 = Snorm(13),
+        y: f32 = Snorm(19),
+        turn_y: f32 = Snorm(13),
+        z: f32 = Snorm(19),
+        turn_z: f32 = Snorm(13),
         pub tile: u32 = Uint(32),
         axis_x: f32 = Snorm(13),
         axis_y: f32 = Snorm(14),
@@ -57,11 +63,20 @@ layout! {
 }
 
 impl Live {
-    pub(super) fn of(lamp: &Record) -> Self {
-        let ([x, y, z], [axis_x, axis_y, axis_z]) =
-            (lamp.position().into(), lamp.direction().into());
-        let inverse_range_squared = lamp.range().powi(-2);
-        Self { x, y, z, axis_x, axis_y, axis_z, inverse_range_squared, ..Self::default() }
+    /// For a lamp that was `traced` so, and is now at a place. `back` goes from there to the map's world.
+    pub(super) fn of(traced: &Record, place: Vec3A, back: Affine3A) -> Self {
+        let step = (back.transform_point3a(place) - traced.position()) / traced.range();
+        let turn = back.to_scale_rotation_translation().1;
+        let [x, y, z] = step.clamp(Vec3A::NEG_ONE, Vec3A::ONE).into();
+        let [turn_x, turn_y, turn_z] = (turn.xyz() * turn.w.signum()).into();
+        let [axis_x, axis_y, axis_z] = traced.direction().into();
+        let inverse_range_squared = traced.range().powi(-2);
+        let seen = Self { axis_x, axis_y, axis_z, inverse_range_squared, ..Self::default() };
+        Self { x, y, z, turn_x, turn_y, turn_z, ..seen }
+    }
+
+    pub(super) fn at_rest(lamp: &Record) -> Self {
+        Self::of(lamp, lamp.position(), Affine3A::IDENTITY)
     }
 }
 

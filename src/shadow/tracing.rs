@@ -1,22 +1,28 @@
 //! Traces one lamp's map, or a part of it.
 
-use bevy::{math::Vec3A, platform::time::Instant, prelude::*};
+use bevy::{platform::time::Instant, prelude::*};
 
 use super::{
     cell::{Cell, Fitting},
     chart::Chart,
     penumbra::Penumbrae,
     plane::Link,
+    raster::Raster,
     sample::Sample,
     scene::Scene,
     survey::Survey,
     sweep::COARSE,
 };
 use crate::{
-    blocker::Surroundings,
+    blocker::{Cursor, Movers, Surroundings},
     index::{Record, Slot},
     packing::Texel,
 };
+
+/// A ray takes about as long as drawing so many small triangles.
+const TRIANGLES_A_RAY: usize = 8;
+/// So many are drawn between two looks at the clock.
+const TRIANGLES_A_STEP: usize = 128;
 
 pub(super) struct Tracing {
     pub slot: Slot,
@@ -27,6 +33,11 @@ pub(super) struct Tracing {
     /// Those and some more all round, since a cell depends on its neighbours.
     surveyed: IRect,
     surroundings: Option<Surroundings>,
+    pub movers: Movers,
+    /// Where there is none, each corner takes a ray.
+    raster: Option<Raster>,
+    /// The next triangle, while some are to be drawn.
+    undrawn: Option<Cursor>,
     survey: Survey,
     penumbrae: Penumbrae,
     /// A word for each cell of the region. Links count from the first of `layered`.
@@ -49,7 +60,14 @@ impl Tracing {
             default(),
         );
         let penumbrae = Penumbrae::new(lamp.radius() / lamp.range(), size, surveyed.size());
+        let movers =
+            surroundings.as_ref().map_or_default(|it| scene.blockers.movers(it, lamp.range()));
+        let rays = surveyed.size().element_product() as usize;
+        let is_drawn = |it: &Surroundings| it.triangle_count() < TRIANGLES_A_RAY * rays;
         Self {
+            movers,
+            raster: None,
+            undrawn: surroundings.as_ref().is_some_and(is_drawn).then(default),
             penumbrae,
             slot,
             lamp,
@@ -80,25 +98,17 @@ impl Tracing {
         self.cells.len() == self.area() || (self.surroundings.is_none() && self.is_whole())
     }
 
-    /// Casts rays until it is done or the deadline has passed, but at least a row of them.
+    /// Works until it is done or the deadline has passed, but for at least a step.
     pub fn run(&mut self, deadline: Option<Instant>) {
-        let (range, first) = (self.lamp.range(), self.region.min - self.surveyed.min);
+        let first = self.region.min - self.surveyed.min;
         let mut fitting = Fitting::default();
         while !self.is_done() {
             let row = first.y + self.cells.len() as i32 / self.region.width();
-            if self.survey.rows
-                <= self.surveyed.height().min(row + 1 + Penumbrae::reach(self.chart.size))
-            {
-                self.survey.add_row(|at| {
-                    let direction = self.chart.direction(self.surveyed.min.as_vec2() + at);
-                    match self.surroundings.as_ref().and_then(|it| it.cast(direction, range)) {
-                        Some(hit) => Sample { point: hit.point / range, normal: hit.normal },
-                        None => Sample { point: direction, normal: Vec3A::ZERO },
-                    }
-                });
-                self.penumbrae.follow(&self.survey, |at| {
-                    self.chart.angle_at(self.surveyed.min.as_vec2() + at)
-                });
+            let needed = self.surveyed.height().min(row + 1 + Penumbrae::reach(self.chart.size));
+            if self.undrawn.is_some() {
+                self.draw_some();
+            } else if self.survey.rows <= needed {
+                self.survey_row();
             } else {
                 for x in first.x..first.x + self.region.width() {
                     let (at, survey) = (ivec2(x, row), &self.survey);
@@ -111,7 +121,34 @@ impl Tracing {
         }
         // Giving back this much memory takes time, which is better not the frame's.
         self.penumbrae = Penumbrae::new(0.0, 0, IVec2::ZERO);
-        self.survey.edges = Vec::new();
+        (self.survey.edges, self.raster) = default();
+    }
+
+    fn draw_some(&mut self) {
+        let Self { surroundings: Some(around), undrawn: Some(next), .. } = self else { return };
+        let raster =
+            self.raster.get_or_insert_with(|| Raster::new(self.surveyed, self.lamp.range()));
+        for _ in 0..TRIANGLES_A_STEP {
+            let Some(triangle) = around.next_triangle(next) else { return self.undrawn = None };
+            raster.draw(triangle, &self.chart);
+        }
+    }
+
+    fn survey_row(&mut self) {
+        let (range, origin, chart) = (self.lamp.range(), self.surveyed.min, &self.chart);
+        let (raster, around) = (self.raster.as_ref(), self.surroundings.as_ref());
+        let known = |at: IVec2| {
+            let sample = raster?.sample(origin + at, chart)?;
+            (!sample.is_hit() || !around?.may_pass(sample.point * range)).then_some(sample)
+        };
+        self.survey.add_row(known, |at| {
+            let direction = chart.direction(origin.as_vec2() + at);
+            match around.and_then(|it| it.cast(direction, range)) {
+                Some(hit) => Sample { point: hit.point / range, normal: hit.normal },
+                None => Sample::open(direction),
+            }
+        });
+        self.penumbrae.follow(&self.survey, |at| chart.angle_at(origin.as_vec2() + at));
     }
 
     fn push(&mut self, cell: Cell) {

@@ -81,6 +81,10 @@ impl Workers {
         } else {
             trace(&mut self.batch, Some(deadline));
         }
+        self.finished()
+    }
+
+    pub fn finished(&mut self) -> Vec<Tracing> {
         let mut done: Vec<_> = self.batch.extract_if(.., |tracing| tracing.is_done()).collect();
         self.background
             .retain_mut(|(.., task)| check_ready(task).map(|it| done.push(it)).is_none());

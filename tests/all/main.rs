@@ -24,6 +24,7 @@ mod lamp_light;
 mod layers;
 mod lens;
 mod levels;
+mod moving_lamps;
 mod own_materials;
 mod renderer_features;
 mod scenes;

@@ -116,8 +116,8 @@ fn light_a_house_below(height: f32) {
     }
     let rooms = || (0..144).map(|room| (uvec2(room % 12, room / 12), room % 2 == room / 12 % 2));
     let centre = |room: UVec2| room.as_vec2() * 3.0 - 16.5;
-    // It is too long to cast its shadow as a box, and turns within reach of every lamp.
-    let fan = studio.block(Way::Standard, Vec3::NEG_Y * 2.0, vec3(60.0, 0.1, 60.0));
+    // It is too large to cast its shadow as a box, and turns within reach of every lamp.
+    let fan = studio.block(Way::Standard, Vec3::NEG_Y * 3.0, vec3(60.0, 2.0, 60.0));
     studio.picture();
     studio.set_budget(Duration::from_millis(3));
     // Every other room has a lamp.
@@ -284,28 +284,6 @@ fn stream_in_below(height: f32) {
     let [last, settled] =
         [studio.picture(), without_shadows(&mut studio)].map(|it| crop(&it, 82, 0, 70, SIDE));
     assert_alike(&last, &settled, 50.0, "every lamp is lit");
-}
-
-#[test]
-fn a_moving_lamp_whose_map_lags_neither_passes_a_wall_nor_leaves_it_dark() {
-    let mut studio = Studio::dark();
-    studio.floor(Way::Standard);
-    wall(&mut studio, Way::Standard, Vec2::ZERO, vec2(0.2, 60.0));
-    let lamps = [-15.0, -5.0, 5.0, 15.0].map(|z| studio.lamp(Lamp::street(), vec3(8.0, 3.0, z)));
-    studio.picture();
-    studio.set_budget(Duration::ZERO);
-    let film = studio.film(24, |studio, frame| {
-        for lamp in lamps {
-            studio.entity(lamp).get_mut::<Transform>().unwrap().translation.x =
-                1.0 + 0.6 * (frame as f32 - 12.0).abs();
-        }
-    });
-    for picture in film {
-        assert!(
-            brightness(&crop(&picture, 0, 0, 79, SIDE)) == 0.0
-                && on_ground(&picture, 0.25, 5.0).x > 0.1
-        );
-    }
 }
 
 #[test]

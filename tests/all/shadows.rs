@@ -124,29 +124,18 @@ fn a_railing_three_metres_from_a_lamp_casts_bars() {
     studio.floor(Way::Standard);
     railing(&mut studio);
     studio.lamp(Lamp::street().with_radius(0.02), Vec3::Y * 3.0);
-    assert_bars(&mut studio);
+    look_at_bars(&mut studio);
+    assert_bars(&studio.picture());
 }
 
-#[test]
-fn the_railing_casts_bars_in_the_beam_of_a_moving_torch_too() {
-    let mut studio = Studio::dark();
-    studio.floor(Way::Standard);
-    railing(&mut studio);
-    let place = Transform::from_xyz(0.0, 3.0, 0.0).looking_at(Vec3::NEG_Z * 4.0, Vec3::Y);
-    let torch = Lamp::street().with_radius(0.02).with_beam(0.6, 0.75);
-    let torch = studio.spawn((torch, Transform::from_xyz(2.0, 3.0, 0.0)));
-    studio.picture();
-    studio.entity(torch).insert(place);
-    assert_bars(&mut studio);
-    assert_eq!(ask(&mut studio, |lamps| lamps.moving()), 1);
-}
-
-/// For a lamp 3 m above the origin.
-fn assert_bars(studio: &mut Studio) {
-    // A pixel is a centimetre. Four metres from the lamp, the bars' shadows are 20 cm apart.
+/// A pixel is a centimetre, in the middle of the shadows of the railing.
+pub fn look_at_bars(studio: &mut Studio) {
     let above = Viewpoint::new(vec3(0.0, 3.0, -4.0), Vec3::NEG_Z * 4.0).with_up(Vec3::NEG_Z);
     studio.camera().insert((above, Lens::orthographic(1.6, 0.1, 100.0)));
-    let picture = studio.picture();
+}
+
+/// For a lamp 3 m above the origin. Four metres from that, the bars' shadows are 20 cm apart.
+pub fn assert_bars(picture: &RgbImage) {
     for x in (20..=140).step_by(20) {
         let [bar, gap] = [x, x + 10].map(|x| linear(picture.get_pixel(x, 80)).y);
         assert!(gap > 0.2 && bar < 0.15 * gap, "{bar} and {gap} at {x}");
