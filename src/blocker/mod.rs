@@ -17,6 +17,7 @@ mod mask;
 mod models;
 mod motion;
 mod opacity;
+mod pieces;
 mod proxy;
 mod rays;
 mod sampling;

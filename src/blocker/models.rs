@@ -1,6 +1,6 @@
 //! Each mesh's triangles, kept once for all of its instances and taken a piece at a time.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::collections::VecDeque;
 
 use bevy::{
     platform::{
@@ -8,53 +8,29 @@ use bevy::{
         time::Instant,
     },
     prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, TaskPool, futures::check_ready},
 };
 
-use super::{bvh::Bvh, face::Face, sources::Sources};
+use super::{
+    bvh::Bvh,
+    face::Face,
+    pieces::{Cutting, PIECE, Piece},
+    sources::Sources,
+};
 
-/// The most triangles in a piece, which are few enough to be taken within a frame.
-const PIECE: usize = 2048;
 /// A mesh goes to the back of the queue after so many triangles.
 const TURN: usize = 4 * PIECE;
-/// A piece of more triangles than this is built on another thread, where there are threads.
-const QUICK: usize = 256;
 /// What a triangle is taken to need until its model is built: itself, and its share of the tree.
 const BYTES_A_FACE: usize = size_of::<Face>() + 52;
-
-pub(super) type Piece = Arc<Bvh<Face>>;
 
 #[derive(Default)]
 struct Model {
     /// In the mesh's own space.
     pieces: Option<Bvh<Piece>>,
     bytes: usize,
-    rebuild: Option<Rebuild>,
+    /// The pieces that will replace those.
+    rebuild: Option<Cutting>,
     /// Whether the mesh has been edited since that began.
     is_stale: bool,
-}
-
-/// The pieces that will replace a model's.
-#[derive(Default)]
-struct Rebuild {
-    pieces: Vec<Piece>,
-    tasks: Vec<Task<Option<Piece>>>,
-    /// The first triangle that is in neither.
-    next: usize,
-}
-
-impl Rebuild {
-    fn take(&mut self, faces: Vec<Face>) {
-        let is_quick = faces.len() <= QUICK || !bevy::tasks::cfg::multi_threaded!();
-        let build = move || Bvh::with_leaves(&faces, Face::bounds, 4).map(Arc::new);
-        if is_quick {
-            self.pieces.extend(build());
-        } else {
-            let pool = AsyncComputeTaskPool::get_or_init(TaskPool::default);
-            self.tasks.push(pool.spawn(async move { build() }));
-        }
-        self.next += PIECE;
-    }
 }
 
 #[derive(Default)]
@@ -142,16 +118,11 @@ impl Models {
         while let Some(id) = self.queue.pop_front() {
             let model = self.models.entry(id).or_default();
             let mut rebuild = model.rebuild.take().unwrap_or_default();
-            let Rebuild { pieces, tasks, next } = &mut rebuild;
-            tasks.retain_mut(|task| check_ready(task).map(|it| pieces.extend(it)).is_none());
             let reader = sources.get(id).and_then(Face::reader);
             let count = reader.as_ref().map_or(0, |it| it.0);
-            if let Some((_, face)) = reader.filter(|_| *next < count) {
-                let faces = (*next..count.min(*next + PIECE)).filter_map(face).collect();
-                rebuild.take(faces);
-            }
+            rebuild.step(count, |face| reader.as_ref()?.1(face));
             self.bytes -= std::mem::replace(&mut model.bytes, count * BYTES_A_FACE);
-            if rebuild.next >= count && rebuild.tasks.is_empty() {
+            if rebuild.is_done(count) {
                 model.bytes = rebuild.pieces.iter().map(|piece| piece.heap_bytes()).sum();
                 model.pieces = Bvh::new(&rebuild.pieces, |piece| piece.bounds());
                 finished.insert(id);
@@ -161,7 +132,7 @@ impl Models {
                 }
             } else {
                 match rebuild.next {
-                    next if next >= count => waiting.push(id),
+                    _ if rebuild.is_handed_over(count) => waiting.push(id),
                     // A large one, which may be edited all the time, must not hold up the others.
                     next if next.is_multiple_of(TURN) => self.queue.push_back(id),
                     _ => self.queue.push_front(id),

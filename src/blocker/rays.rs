@@ -14,7 +14,7 @@ use super::{
     fixture::{self, Wall},
     instances::Instance,
     mask::Mask,
-    models::Piece,
+    pieces::Piece,
 };
 
 /// Added to each ray. One exactly along the side of a box can miss it, and grids line up so.

@@ -139,7 +139,7 @@ impl Atlas {
         }
     }
 
-    /// Takes that back.
+    /// Says that a lamp's tile is right as it is.
     pub fn vouch_for(&mut self, slot: Slot) {
         let size = self.tile(slot).size();
         if let Some(entry) = self.entries.get_mut(number(slot)) {

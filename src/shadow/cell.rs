@@ -54,7 +54,12 @@ pub(super) struct Fitting {
 
 impl Fitting {
     /// The survey must have the row of corners after the cell's last, if there is one.
+    #[inline]
     pub fn cell(&mut self, survey: &Survey, at: IVec2) -> Cell {
+        survey.flat(at).map_or_else(|| self.by_itself(survey, at), Cell::Plain)
+    }
+
+    fn by_itself(&mut self, survey: &Survey, at: IVec2) -> Cell {
         if let Some(samples) = survey.plain(at) {
             let hits = samples.iter().filter(|it| it.is_hit());
             let Some(&first) = hits.clone().next() else { return Cell::Plain(0) };

@@ -11,6 +11,7 @@ pub(super) const ZOOM_BITS: u32 = 7;
 /// The zoom is counted in steps of one over this.
 pub(crate) const ZOOM_STEPS: u32 = 8;
 
+#[derive(Clone, Copy)]
 pub(super) struct Chart {
     /// Cells along a side: a power of two from 8 to 512.
     pub size: u32,
@@ -39,7 +40,7 @@ impl Chart {
 
     /// With the axis as Z.
     #[inline]
-    pub fn to_local(&self, vector: Vec3A) -> Vec3A {
+    pub fn local(&self, vector: Vec3A) -> Vec3A {
         self.to_local * vector
     }
 

@@ -121,14 +121,8 @@ impl Moving {
                         .then_some((slot, traced)),
                 );
                 tiles.note_traced(slot, 0);
-            } else if !self.lamps.is_empty()
-                && let Some(Some(traced)) = self.lamps.remove(&slot)
-                && how == Displacement::Shifted
-                && !self.workers.is_tracing(slot)
-                && scene.index.lamp(slot).is_some_and(|it| traced.is_exact_for(&it))
-            {
-                // It has come to rest, and need not go by way of a coarse map.
-                tiles.vouch_for(slot);
+            } else if !self.lamps.is_empty() {
+                self.lamps.remove(&slot);
             }
             self.workers.cancel(|it| it == slot);
         }
@@ -137,10 +131,14 @@ impl Moving {
             self.lamps.contains_key(&it)
         });
         let kept: HashSet<_> = chosen.iter().copied().collect();
-        for (slot, _) in self.lamps.extract_if(|slot, _| !kept.contains(slot)) {
-            // A lamp that has come to rest keeps its tile until it is traced as a fixed one.
+        for (slot, traced) in self.lamps.extract_if(|slot, _| !kept.contains(slot)) {
+            // A lamp that has come to rest keeps its tile: for good, or until it is traced as a fixed one.
             if !scene.index.is_fixed(slot) {
                 tiles.remove(slot, Tile::default());
+            } else if !self.workers.is_tracing(slot)
+                && traced.is_some_and(|it| it.is_exact_for(&scene.index.fixed_lamp(slot)))
+            {
+                tiles.vouch_for(slot);
             }
         }
         self.workers.cancel(|it| !self.lamps.contains_key(&it));

@@ -18,6 +18,7 @@ const OVERLAP: f32 = 1e-5;
 const GRAZING: f32 = 1e-3;
 
 pub(super) struct Raster {
+    chart: Chart,
     /// With those on its far sides.
     corners: IRect,
     range: f32,
@@ -37,14 +38,14 @@ struct Surface {
 }
 
 impl Raster {
-    pub fn new(corners: IRect, range: f32) -> Self {
+    pub fn new(chart: Chart, corners: IRect, range: f32) -> Self {
         let len = (corners.size() + 1).element_product() as usize;
         let (nearness, nearest) = (vec![0.0; len], vec![0; len]);
-        Self { corners, range, nearness, nearest, surfaces: vec![default()] }
+        Self { chart, corners, range, nearness, nearest, surfaces: vec![default()] }
     }
 
-    pub fn draw(&mut self, triangle: Triangle, chart: &Chart) {
-        let corners @ [a, b, c] = triangle.corners.map(|it| chart.to_local(it));
+    pub fn draw(&mut self, triangle: Triangle) {
+        let corners @ [a, b, c] = triangle.corners.map(|it| self.chart.local(it));
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
         if low.max(-high).max(Vec3A::ZERO).length_squared() > self.range * self.range {
             return;
@@ -55,7 +56,7 @@ impl Raster {
             let is_negative = BVec3A::new(octant & 1 != 0, octant & 2 != 0, octant & 4 != 0);
             if (is_negative | is_above).all() {
                 let signs = Vec3A::select(is_negative, Vec3A::NEG_ONE, Vec3A::ONE);
-                has_drawn |= self.fill(corners, &Octant::new(signs, chart));
+                has_drawn |= self.fill(corners, &Octant::new(signs, &self.chart));
             }
         }
         if has_drawn {
@@ -99,17 +100,36 @@ impl Raster {
         (at.y * (self.corners.width() + 1) + at.x) as usize
     }
 
-    /// What a ray through a corner would meet, or `None` if it takes one to tell.
+    /// What is seen through a corner, counting from the first.
     #[inline]
-    pub fn sample(&self, at: IVec2, chart: &Chart) -> Option<Sample> {
-        let (index, way) = (self.index(at), chart.way(at.as_vec2()));
-        let (nearness, length) = (self.nearness[index] * self.range, way.length());
-        if nearness < length {
-            return Some(Sample::open(way / length));
+    pub fn sample(&self, at: IVec2) -> Sample {
+        let at = self.corners.min + at;
+        let (index, way) = (self.index(at), self.chart.way(at.as_vec2()));
+        let nearness = self.nearness[index] * self.range;
+        if nearness * nearness < way.length_squared() {
+            return Sample::open(way.normalize());
         }
-        let Surface { normal, is_masked } = self.surfaces[self.nearest[index] as usize];
-        let sample = Sample { point: way / nearness, normal: normal.into() };
-        (!is_masked && sample.normal.dot(way) > GRAZING * length).then_some(sample)
+        let normal = self.surfaces[self.nearest[index] as usize].normal.into();
+        Sample { point: way / nearness, normal }
+    }
+
+    /// The same, or `None` if it takes a ray to tell.
+    #[inline]
+    pub fn certain(&self, at: IVec2) -> Option<Sample> {
+        let sample @ Sample { point, normal } = self.sample(at);
+        let surface = self.surfaces[self.nearest[self.index(self.corners.min + at)] as usize];
+        let is_grazed = normal.dot(point).powi(2) < GRAZING * GRAZING * point.length_squared();
+        (!sample.is_hit() || !(surface.is_masked || is_grazed)).then_some(sample)
+    }
+
+    /// Whether all of these corners that it has are on one triangle, or on none.
+    pub fn is_uniform(&self, IRect { min, max }: IRect) -> bool {
+        let first = self.corners.min;
+        let IRect { min, max } =
+            IRect { min: first + min, max: first + max }.intersect(self.corners);
+        let row = |y| &self.nearest[self.index(ivec2(min.x, y))..=self.index(ivec2(max.x, y))];
+        let first = row(min.y)[0];
+        (min.y..=max.y).all(|y| row(y).iter().fold(true, |all, &it| all & (it == first)))
     }
 }
 
@@ -204,9 +224,9 @@ mod tests {
                     [(); 3].map(|()| centre + random(size))
                 })
                 .collect();
-            let mut raster = Raster::new(corners, RANGE);
+            let mut raster = Raster::new(chart, corners, RANGE);
             for &corners in &triangles {
-                raster.draw(Triangle { corners, is_masked: false }, &chart);
+                raster.draw(Triangle { corners, is_masked: false });
             }
             let IRect { min, max } = corners;
             for at in (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| ivec2(x, y))) {
@@ -215,7 +235,7 @@ mod tests {
                 let exact = triangles.iter().map(|it| it.map(|it| it.to_array().into()));
                 let distances = exact.map(|[v0, v1, v2]| Exact { v0, v1, v2 }.intersect(&ray));
                 let distance = distances.fold(RANGE, f32::min);
-                let sample = raster.sample(at, &chart).unwrap();
+                let sample = raster.certain(at - min).unwrap();
                 assert_eq!(sample.is_hit(), distance < RANGE, "{at} in round {round}");
                 assert!(sample.point.distance(way * distance / RANGE) < 1e-3, "{at} in {round}");
                 *(if sample.is_hit() { &mut hits } else { &mut misses }) += 1;

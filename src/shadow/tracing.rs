@@ -34,8 +34,6 @@ pub(super) struct Tracing {
     surveyed: IRect,
     surroundings: Option<Surroundings>,
     pub movers: Movers,
-    /// Where there is none, each corner takes a ray.
-    raster: Option<Raster>,
     /// The next triangle, while some are to be drawn.
     undrawn: Option<Cursor>,
     survey: Survey,
@@ -56,7 +54,7 @@ impl Tracing {
         let surveyed = region.inflate(Penumbrae::reach(size)).intersect(chart.whole());
         let surroundings = scene.blockers.around(&scene.light(&lamp), lamp.bounds());
         let (survey, (cells, layered)) = (
-            Survey::new(surveyed.width(), chart.angle(), Penumbrae::reach(size) as u32 + 4),
+            Survey::new(surveyed.size(), chart.angle(), Penumbrae::reach(size) as u32 + 4),
             default(),
         );
         let penumbrae = Penumbrae::new(lamp.radius() / lamp.range(), size, surveyed.size());
@@ -66,7 +64,6 @@ impl Tracing {
         let is_drawn = |it: &Surroundings| it.triangle_count() < TRIANGLES_A_RAY * rays;
         Self {
             movers,
-            raster: None,
             undrawn: surroundings.as_ref().is_some_and(is_drawn).then(default),
             penumbrae,
             slot,
@@ -102,6 +99,7 @@ impl Tracing {
     pub fn run(&mut self, deadline: Option<Instant>) {
         let first = self.region.min - self.surveyed.min;
         let mut fitting = Fitting::default();
+        self.cells.reserve_exact(self.area() - self.cells.len());
         while !self.is_done() {
             let row = first.y + self.cells.len() as i32 / self.region.width();
             let needed = self.surveyed.height().min(row + 1 + Penumbrae::reach(self.chart.size));
@@ -121,32 +119,33 @@ impl Tracing {
         }
         // Giving back this much memory takes time, which is better not the frame's.
         self.penumbrae = Penumbrae::new(0.0, 0, IVec2::ZERO);
-        (self.survey.edges, self.raster) = default();
+        (self.survey.edges, self.survey.raster) = default();
     }
 
     fn draw_some(&mut self) {
         let Self { surroundings: Some(around), undrawn: Some(next), .. } = self else { return };
-        let raster =
-            self.raster.get_or_insert_with(|| Raster::new(self.surveyed, self.lamp.range()));
+        let raster = self
+            .survey
+            .raster
+            .get_or_insert_with(|| Raster::new(self.chart, self.surveyed, self.lamp.range()));
         for _ in 0..TRIANGLES_A_STEP {
             let Some(triangle) = around.next_triangle(next) else { return self.undrawn = None };
-            raster.draw(triangle, &self.chart);
+            raster.draw(triangle);
         }
     }
 
     fn survey_row(&mut self) {
         let (range, origin, chart) = (self.lamp.range(), self.surveyed.min, &self.chart);
-        let (raster, around) = (self.raster.as_ref(), self.surroundings.as_ref());
-        let known = |at: IVec2| {
-            let sample = raster?.sample(origin + at, chart)?;
-            (!sample.is_hit() || !around?.may_pass(sample.point * range)).then_some(sample)
-        };
-        self.survey.add_row(known, |at| {
+        let around = self.surroundings.as_ref();
+        let cast = |at| {
             let direction = chart.direction(origin.as_vec2() + at);
             match around.and_then(|it| it.cast(direction, range)) {
                 Some(hit) => Sample { point: hit.point / range, normal: hit.normal },
                 None => Sample::open(direction),
             }
+        };
+        self.survey.add_row(cast, |it| {
+            !it.is_hit() || around.is_some_and(|around| !around.may_pass(it.point * range))
         });
         self.penumbrae.follow(&self.survey, |at| chart.angle_at(origin.as_vec2() + at));
     }
