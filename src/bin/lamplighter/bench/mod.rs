@@ -8,6 +8,7 @@ mod game;
 mod layouts;
 mod level;
 mod likeness;
+mod loading;
 mod overhead;
 mod report;
 mod rig;
