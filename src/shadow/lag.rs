@@ -9,9 +9,10 @@ use crate::{blocker::Movers, index::Record};
 const TOLERANCE: f32 = 0.01;
 /// A lag counts double after so many frames, so that every lamp has its turn.
 const PATIENCE: u32 = 16;
-/// A map that takes more frames than the second gives way to a coarser one. One that takes no more
-/// than the first gives way to a finer, which has four times the cells.
-const FRAMES: [u32; 2] = [1, 4];
+/// How many times as long a map of twice the size takes. Edges are much of the work, so it is not four.
+const FINER: f32 = 3.0;
+/// In ranges. A lamp that gets further than this from its map needs a quicker one.
+const MOST_DRIFT: f32 = 0.03;
 /// Among things that move against each other, a finer map would have them shade themselves as it lags.
 const FORGIVING: u32 = 128;
 
@@ -40,10 +41,15 @@ impl Traced {
         let (size, movers) = (done.chart.size, done.movers);
         let new = Self { movers, ..Self::new(done.lamp, size) };
         let Some((last, lamp)) = last.zip(scene.index.lamp(done.slot)) else { return new };
-        let (frames, lag) = (last.frames_ago - last.next_begun, new.drift(&lamp, scene));
-        let affordable = match in_tolerances(lag, &lamp, scene) {
-            lag if lag < 0.25 || frames <= FRAMES[0] => last.affordable.max(2 * size),
-            lag if lag > 1.0 && frames > FRAMES[1] => size / 2,
+        let (frames, drift) = (last.frames_ago - last.next_begun, new.drift(&lamp, scene));
+        // One frame is as quick as another thread can be.
+        let outrun = if frames > 1 { drift / MOST_DRIFT } else { 0.0 };
+        let strain = |size| outrun.max(frames as f32 / most_frames(size));
+        let affordable = match in_tolerances(drift, &lamp, scene) {
+            lag if lag * FINER < 1.0 || strain(2 * size) * FINER <= 1.0 => {
+                last.affordable.max(2 * size)
+            }
+            lag if lag > 1.0 && strain(size) > 1.0 => size / 2,
             _ => size,
         };
         let most = if movers.is_mixed { FORGIVING } else { u32::MAX };
@@ -111,4 +117,9 @@ impl Traced {
 
 fn in_tolerances(ranges: f32, lamp: &Record, scene: &Scene) -> f32 {
     ranges / scene.distance(lamp).max(0.1) / TOLERANCE
+}
+
+/// That a map may take. Below 256 cells the bars of a railing break up, which is worse than a lag.
+fn most_frames(size: u32) -> f32 {
+    if size > 256 { 4.0 } else { 8.0 }
 }
