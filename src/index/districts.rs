@@ -106,6 +106,7 @@ pub(super) struct District {
     pub chunks: BTreeSet<Key>,
     pub children: BTreeSet<Key>,
     halos: Span,
+    /// Whether it is among the stale ones, which spares a look there for each of its lamps.
     is_stale: bool,
     /// Kept while lamps come and go a few at a time, to spare a look at all the others.
     roll: Option<Roll>,
