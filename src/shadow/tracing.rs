@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// A ray takes about as long as drawing so many small triangles.
-const TRIANGLES_A_RAY: usize = 8;
+const TRIANGLES_A_RAY: usize = 2;
 /// So many are drawn between two looks at the clock.
 const TRIANGLES_A_STEP: usize = 128;
 
