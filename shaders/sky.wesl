@@ -1,4 +1,4 @@
-// The sky: scattered light from a table, the sun and moon, stars, and a layer of cloud.
+// The dome: the air and the clouds, with the sun, the moon and the stars beyond them.
 // The mesh is one triangle over the whole screen, then one small triangle for each star.
 
 import bevy_pbr::render::{
@@ -7,37 +7,11 @@ import bevy_pbr::render::{
     pbr_functions::main_pass_post_lighting_processing,
     pbr_types::{STANDARD_MATERIAL_FLAGS_FOG_ENABLED_BIT, pbr_input_new},
 };
+import package::firmament::{air_and_clouds, noise, sky};
 @if(DISTANCE_FOG) import bevy_pbr::render::{
     mesh_view_bindings::fog,
     mesh_view_types::{FOG_MODE_EXPONENTIAL_SQUARED, FOG_MODE_LINEAR},
 };
-
-
-struct Sky {
-    from_equatorial: mat3x3<f32>,
-    sun: vec3<f32>,
-    disc_radius: f32,
-    moon: vec3<f32>,
-    stars: f32,
-    sun_scattered: vec3<f32>,
-    cloud_cover: f32,
-    moon_scattered: vec3<f32>,
-    glow: vec3<f32>,
-    sun_disc: vec3<f32>,
-    moon_disc: vec3<f32>,
-    horizon: vec3<f32>,
-    overhead: vec3<f32>,
-    light: vec3<f32>,
-    cloud_light: vec3<f32>,
-    cloud_shade: vec3<f32>,
-    drift: vec4<f32>,
-}
-
-@group(constants::MATERIAL_BIND_GROUP) @binding(0) var<uniform> sky: Sky;
-@group(constants::MATERIAL_BIND_GROUP) @binding(1) var table: texture_2d<f32>;
-@group(constants::MATERIAL_BIND_GROUP) @binding(2) var table_sampler: sampler;
-@group(constants::MATERIAL_BIND_GROUP) @binding(3) var pattern: texture_2d<f32>;
-@group(constants::MATERIAL_BIND_GROUP) @binding(4) var pattern_sampler: sampler;
 
 struct Vertex {
     @builtin(instance_index) instance: u32,
@@ -85,19 +59,6 @@ fn vertex(in: Vertex) -> Varyings {
     return out;
 }
 
-// The light that the air scatters from one body: `half` is 0 for the sun's table, 1 for the moon's.
-fn scattered(ray: vec3<f32>, body: vec3<f32>, half: f32) -> vec3<f32> {
-    let cosine = dot(ray.xz, body.xz) * inverseSqrt(dot(ray.xz, ray.xz) * dot(body.xz, body.xz) + 1e-12);
-    let place = sqrt(vec2(sqrt(saturate(0.5 - 0.5 * cosine)), max(ray.y, 0.0)));
-    let size = vec2<f32>(textureDimensions(table));
-    let texel = place * (size.x - 1.0) + vec2(0.5, 0.5 + half * size.x);
-    return textureSampleLevel(table, table_sampler, texel / size, 0.0).rgb;
-}
-
-fn noise(at: vec2<f32>) -> f32 {
-    return textureSampleLevel(pattern, pattern_sampler, at, 0.0).r;
-}
-
 // How much of the pixel a disc covers.
 fn disc(ray: vec3<f32>, centre: vec3<f32>, pixel: f32) -> f32 {
     return saturate((sky.disc_radius - distance(ray, centre)) / pixel + 0.5) * sign(sky.disc_radius);
@@ -112,22 +73,6 @@ fn moon_light(ray: vec3<f32>) -> vec3<f32> {
     let seas = mix(0.5, 1.0, smoothstep(0.3, 0.62, noise(face * 0.16 + 0.37)));
     let earthshine = 0.008;
     return sky.moon_disc * seas * (smoothstep(-0.03, 0.2, dot(normal, sky.sun)) + earthshine);
-}
-
-// The clouds' light, and in alpha how much they hide.
-fn clouds(ray: vec3<f32>) -> vec4<f32> {
-    // A layer that curves down to the horizon, so the pattern does not shrink to nothing there.
-    let at = ray.xz / (max(ray.y, 0.0) + 0.16) * 0.13;
-    let outline = noise(at + sky.drift.xy);
-    let thickness = outline * 0.8 + noise(at * 3.0 + sky.drift.zw) * 0.2 - mix(0.82, 0.05, sky.cloud_cover);
-    let cover = smoothstep(0.0, 0.2, thickness) * saturate(sky.cloud_cover * 8.0);
-    // Cloud is lit where it thins out towards the light, and its edges shine around the light.
-    let facing = saturate(0.55 + 3.5 * (outline - noise(at + sky.drift.xy + sky.light.xz * 0.018)));
-    let towards = max(dot(ray, sky.light), 0.0);
-    let lining = pow(towards, 12.0) * (1.0 - cover);
-    let shade = sky.cloud_shade * (1.1 - 0.6 * saturate(thickness));
-    let light = shade + sky.cloud_light * (facing * (0.55 + 0.45 * towards) + 2.0 * lining);
-    return vec4(light, cover * smoothstep(0.0, 0.14, ray.y));
 }
 
 // The distance at which the camera's fog is applied to the sky. The fog is a layer over the eye.
@@ -161,12 +106,7 @@ fn fragment(in: Varyings) -> @location(0) vec4<f32> {
         let aureole = 0.02 / (1.0 + 0.5 * dot(ray - sky.moon, ray - sky.moon) / (sky.disc_radius * sky.disc_radius + 1e-9));
         beyond += sky.sun_disc * disc(ray, sky.sun, pixel) * (1.0 - moon);
         beyond += sky.moon_disc * aureole * saturate(0.5 - 0.5 * dot(sky.sun, sky.moon));
-        var air = scattered(ray, sky.sun, 0.0) * sky.sun_scattered
-            + scattered(ray, sky.moon, 1.0) * sky.moon_scattered
-            + sky.glow * (1.0 + 1.5 * pow(1.0 - saturate(ray.y), 4.0));
-        air = mix(air, sky.cloud_shade, smoothstep(0.5, 1.0, sky.cloud_cover));
-        let cloud = clouds(ray);
-        color = mix(air + beyond * (1.0 - cloud.a) * saturate(ray.y / pixel), cloud.rgb, cloud.a);
+        color = air_and_clouds(ray, beyond * saturate(ray.y / pixel));
         // Below the horizon is haze, deepening towards the colour of the sky overhead.
         let depth = max(-ray.y, 0.0);
         let below = mix(sky.horizon, sky.overhead, 1.0 - exp2(-9.0 * depth));

@@ -86,7 +86,7 @@ pub mod prelude {
         },
         prop::{Car, LampPost},
         shape::{Polyhedron, Shape},
-        sky::{Look, NoSky, SkyHaze, SkyLight, Sun, Undimmed, UndimmedAmbient},
+        sky::{FlatAmbient, Look, NoSky, SkyHaze, SkyLight, Sun, Undimmed, UndimmedAmbient},
     };
 }
 

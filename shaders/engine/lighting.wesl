@@ -5,13 +5,13 @@ import bevy_pbr::render::{
     mesh_types::MESH_FLAGS_SHADOW_RECEIVER_BIT,
     mesh_view_bindings::lights,
     mesh_view_types::DIRECTIONAL_LIGHT_FLAGS_SHADOWS_ENABLED_BIT,
-    pbr_ambient::ambient_light,
     pbr_lighting as lighting,
     pbr_types::PbrInput,
 };
 import package::{
-    bevy_lights::{cluster_of, clustered_luminance, f0_from, front_of, receiver_in_view, rect_luminance, surface_of, view_depth},
+    bevy_lights::{cluster_of, clustered_luminance, front_of, receiver_in_view, rect_luminance, surface_of, view_depth},
     lamps::gather,
+    sky_light::{flat_luminance, sky_for_flat},
     sun_shadow::sun_visibility,
     surface::reflected,
 };
@@ -22,9 +22,7 @@ fn lean_luminance(in: PbrInput) -> vec3<f32> {
     var input = front_of(in);
     let surface = surface_of(input);
 
-    let f0 = f0_from(input);
-    var sum = ambient_light(
-        in.world_position, in.N, in.V, surface.n_dot_v, input.diffuse_color, f0, in.material.perceptual_roughness, in.diffuse_occlusion);
+    var sum = flat_luminance(in, input) + sky_for_flat(in, input);
     @if(ENVIRONMENT_MAP) {
         var cluster = cluster_of(in);
         let environment = environment_map_light(&input, &cluster, false);

@@ -9,6 +9,7 @@ import package::{
     bevy_lights::{back_of, clustered_luminance, front_of, receiver_in_view, surface_of},
     lamps::{gather, heat_color},
     lighting::lean_luminance,
+    sky_light::sky_for_flat,
 };
 
 // The share of the light from behind that a tinted volume lets through, by Bevy's rule.
@@ -51,7 +52,7 @@ fn apply_pbr_lighting(in: PbrInput) -> vec4<f32> {
             light = lean_luminance(in) * view.exposure + emissive.rgb * alpha * mix(1.0, view.exposure, emissive.a);
         } @else {
             light = pbr_functions::apply_pbr_lighting(in).rgb;
-            @if(LAMP_GROUP) light += lamps_for_stand_ins(in) * view.exposure;
+            @if(LAMP_GROUP) light += (lamps_for_stand_ins(in) + sky_for_flat(in, front_of(in))) * view.exposure;
         }
         // Right beside a strong lamp, light can pass what a half float holds.
         return vec4(clamp(light, vec3(0.0), vec3(6e4)), alpha);

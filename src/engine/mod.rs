@@ -56,6 +56,7 @@ pub(crate) fn lighting(app: &mut App) {
         "engine/lighting",
         "engine/lobes",
         "engine/pbr",
+        "engine/sky_light",
         "engine/sun_shadow"
     );
     add_shaders!(app, "engine/standard" as shader_defs::STANDARD_SHADER);

@@ -19,6 +19,7 @@ use super::{
 use crate::{
     packing::{Span, Table},
     problem::{InvalidValue, require},
+    sky::SKY_MAP_SIZE,
 };
 
 /// The most lamps there can be, if the device's textures are large enough.
@@ -30,6 +31,8 @@ pub(super) const MOST_CARRIERS: usize = 8;
 const WORTH_CARRYING: u32 = 256;
 /// The table of records begins with so many texels for the frame's values, and then the carriers'.
 pub(crate) const FRAME_TEXELS: u32 = 4;
+/// After those comes the sky map, from this texel.
+pub(crate) const SKY_MAP: u32 = SKY_MAP_SIZE.x;
 
 /// The first two layers. The carriers' follow.
 pub(super) const FIXED: usize = 0;
@@ -99,7 +102,7 @@ pub(crate) struct LampIndex {
 impl Default for LampIndex {
     fn default() -> Self {
         let (mut records, mut words) = (Records::new(), Table::new(1 << 27));
-        records.allocate(FRAME_TEXELS as usize + 2 * MOST_CARRIERS).ok();
+        records.allocate((SKY_MAP + SKY_MAP_SIZE.element_product()) as usize).ok();
         // Zero is never the address of a list.
         words.allocate(1).ok();
         let (gains, runs, displaced, mut layers): (_, _, _, [Layer; _]) = default();

@@ -29,7 +29,7 @@ pub(crate) use {
     districts::{HALO_LIST, HaloList},
     grid::Grid,
     key::{COORDINATE_BITS, HASH_FACTOR, Key, LEVEL_SHIFT},
-    lamps::{Displacement, FRAME_TEXELS, LampIndex},
+    lamps::{Displacement, FRAME_TEXELS, LampIndex, SKY_MAP},
     ranking::Wanted,
     record::{Packed, Record, cone_extent},
     rendering::Carrier,

@@ -6,6 +6,7 @@ use crate::{
     engine::{Omissions, Shaders},
     index::LampIndex,
     shadow::Shadows,
+    sky::SkyLit,
     tables,
 };
 
@@ -41,15 +42,15 @@ pub(super) fn omit_unused(
     mut omissions: ResMut<Omissions>,
     suns: Query<&DirectionalLight>,
     host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
-    (index, shadows): (Res<LampIndex>, Res<Shadows>),
+    (index, shadows, sky_lit): (Res<LampIndex>, Res<Shadows>, Res<SkyLit>),
 ) {
-    let defs =
-        |all: [(&'static str, bool); 2]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
-    let stable = defs([
+    let defs = |all: &[(&'static str, bool)]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
+    let stable = defs(&[
+        ("NO_SKY_MAP", sky_lit.is_empty()),
         ("NO_SUN_SHADOWS", !suns.iter().any(|sun| sun.shadow_maps_enabled)),
         ("NO_LAMP_SHADOWS", !shadows.is_drawn()),
     ]);
     let volatile =
-        defs([("NO_HOST_LIGHTS", host_lights.is_empty()), ("NO_CARRIERS", index.carriers() == 0)]);
+        defs(&[("NO_HOST_LIGHTS", host_lights.is_empty()), ("NO_CARRIERS", index.carriers() == 0)]);
     omissions.set_if_neq(Omissions { stable, volatile });
 }

@@ -121,5 +121,9 @@ fn in_tolerances(ranges: f32, lamp: &Record, scene: &Scene) -> f32 {
 
 /// That a map may take. Below 256 cells the bars of a railing break up, which is worse than a lag.
 fn most_frames(size: u32) -> f32 {
-    if size > 256 { 4.0 } else { 8.0 }
+    match size {
+        512.. => 4.0,
+        256.. => 12.0,
+        _ => 8.0,
+    }
 }

@@ -12,6 +12,8 @@ use super::{
 use crate::{clock::Daylight, noise::smoothstep};
 
 const CLOUD_HEIGHT_KM: f32 = 5.0;
+/// Between dry earth and old concrete.
+const GROUND_ALBEDO: Vec3 = vec3(0.26, 0.23, 0.18);
 
 /// In cd/m². Pairs are for the sun and the moon.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +27,8 @@ pub(super) struct SkyColors {
     pub cloud_light: Vec3,
     pub cloud_shade: Vec3,
     pub stars: f32,
+    /// Of level ground under the sky, and the sun or the moon.
+    pub ground: Vec3,
 }
 
 impl SkyColors {
@@ -67,7 +71,11 @@ impl SkyColors {
         // A closed deck takes the red out of a low sun.
         let cloud_shade = grey(mean_sky, 0.35 + 0.5 * overcast) * 0.9 + grey(lit, overcast) * 0.18;
 
+        let above = mean_sky.lerp(cloud_shade, overcast);
+        let sunlit = light.on_ground() * gain * (1.0 - overcast) / PI;
+
         Self {
+            ground: GROUND_ALBEDO * (above + sunlit),
             scattered,
             glow,
             overhead: sky(Slice::zenith).lerp(cloud_shade * 0.6, overcast),

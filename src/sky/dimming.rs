@@ -115,16 +115,20 @@ fn split(light: Vec3) -> (Color, f32) {
     (LinearRgba::from_vec3(light / brightness.max(1e-12)).into(), brightness)
 }
 
+/// If the game has not set it, it is the sky's.
+pub(super) fn is_games_own(light: &GlobalAmbientLight) -> bool {
+    let unset = GlobalAmbientLight::default();
+    (light.color, light.brightness) != (unset.color, unset.brightness)
+}
+
 fn global_ambient(
     mut lights: Query<(Entity, &mut GlobalAmbientLight)>,
     mut overlay: ResMut<Overlay<GlobalAmbientLight>>,
     sky: Res<SkyLight>,
 ) {
-    let unset = GlobalAmbientLight::default();
     for (entity, light) in &mut lights {
         let light = overlay.edit(entity, light);
-        let is_own = (light.color, light.brightness) != (unset.color, unset.brightness);
-        (light.color, light.brightness) = split(match is_own {
+        (light.color, light.brightness) = split(match is_games_own(light) {
             true => dim_ambient(light.color, light.brightness, &sky),
             false => sky.ambient().to_vec3(),
         });

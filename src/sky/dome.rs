@@ -34,7 +34,7 @@ const DISC_RADIUS: f32 = 0.267f32.to_radians();
 
 pub(super) fn plugin(app: &mut App) {
     engine::require(app);
-    add_shaders!(app, "sky" as SHADER);
+    add_shaders!(app, "sky" as SHADER, "firmament");
     app.add_plugins(MaterialPlugin::<SkyMaterial>::default())
         .init_resource::<DomeAssets>()
         .add_systems(
@@ -52,7 +52,7 @@ pub(super) fn plugin(app: &mut App) {
 pub(super) type Dome = MeshMaterial3d<SkyMaterial>;
 
 #[derive(Clone, Default, PartialEq, ShaderType)]
-struct SkyUniform {
+pub(super) struct SkyUniform {
     from_equatorial: Mat3,
     sun: Vec3,
     disc_radius: f32,
@@ -69,20 +69,23 @@ struct SkyUniform {
     light: Vec3,
     cloud_light: Vec3,
     cloud_shade: Vec3,
+    ground: Vec3,
+    least_light: Vec3,
+    ambient: Vec3,
     drift: Vec4,
 }
 
 #[derive(Asset, AsBindGroup, TypePath, Clone)]
 pub(super) struct SkyMaterial {
     #[uniform(0)]
-    sky: SkyUniform,
+    pub sky: SkyUniform,
     /// The sun's slice above the moon's.
     #[texture(1)]
     #[sampler(2)]
-    table: Handle<Image>,
+    pub table: Handle<Image>,
     #[texture(3)]
     #[sampler(4)]
-    clouds: Handle<Image>,
+    pub clouds: Handle<Image>,
 }
 
 impl Material for SkyMaterial {
@@ -122,9 +125,9 @@ impl Material for SkyMaterial {
 }
 
 #[derive(Resource)]
-struct DomeAssets {
+pub(super) struct DomeAssets {
     mesh: Handle<Mesh>,
-    material: Handle<SkyMaterial>,
+    pub material: Handle<SkyMaterial>,
     table: Handle<Image>,
 }
 
@@ -208,6 +211,9 @@ fn paint(
         ),
         cloud_light: colors.cloud_light,
         cloud_shade: colors.cloud_shade,
+        ground: colors.ground,
+        least_light: light.least,
+        ambient: light.ambient().to_vec3().max(Vec3::splat(1e-20)),
         drift: clouds::drift(look.wind, clock.play_time()),
     };
     if materials.get(&assets.material).is_some_and(|material| material.sky != sky)

@@ -19,6 +19,8 @@ use crate::{
 
 /// The brightness of the ambient light at noon, after adaptation.
 const NOON_AMBIENT: f32 = 620.0;
+/// The share of an ambient light that Bevy has a white, matte surface reflect.
+const AMBIENT_RESPONSE: f32 = 0.45;
 /// The sun's elevation at which the one directional light, which is then dark, turns to the moon.
 const HANDOVER: f32 = -1f32.to_radians();
 
@@ -36,6 +38,8 @@ pub struct SkyLight {
     pub(super) exposure_scale: f32,
     /// The least ambient light.
     pub(super) floor: Vec3,
+    /// The least that the sky map gives a matte surface, whichever way it faces.
+    pub(super) least: Vec3,
     #[reflect(ignore)]
     pub(super) colors: SkyColors,
 }
@@ -51,7 +55,7 @@ impl SkyLight {
         LinearRgba::from_vec3(self.direct)
     }
 
-    /// The ambient light, in cd/m².
+    /// The ambient light as one colour, in cd/m². Materials that have not joined are lit by that.
     pub fn ambient(&self) -> LinearRgba {
         LinearRgba::from_vec3(self.ambient)
     }
@@ -93,14 +97,20 @@ pub(super) fn update(
     let bounced = on_ground * (0.2 + 0.3 * overcast);
     let ambient =
         grey(skylight * eye.lift.sqrt() * 1.25 + bounced, 0.2 + 0.5 * overcast) * gain * 1.3 / PI;
-    let floor =
-        eye.night_tint / luminance(eye.night_tint) * eye.night_floor * NOON_AMBIENT * scale.0;
+    let night_tint = eye.night_tint / luminance(eye.night_tint);
+    let floor = night_tint * eye.night_floor * NOON_AMBIENT * scale.0;
     let lacking = (1.0 - luminance(ambient) / luminance(floor).max(1e-9)).max(0.0);
     // Twilight lights the ground from one side only, and the rest of the sky must not turn black.
     let lux = luminance(skylight + on_ground);
-    let least_sky = floor * 0.1 * (lacking + luminance(natural.scattered[SUN]) / lux).min(1.0);
+    let from_sun = luminance(natural.scattered[SUN]) / lux;
+    let least_sky = floor * 0.1 * (lacking + from_sun).min(1.0);
 
     let sun = daylight.sun().elevation;
+    // Nor must the sides of things that face away from it.
+    let twilight =
+        smoothstep(0.0, Daylight::DUSK / 2.0, sun) * from_sun * f32::from(eye.is_adapted);
+    let least = floor.max(night_tint * luminance(ambient) * 0.5 * twilight) * AMBIENT_RESPONSE;
+
     let (body, share) =
         if sun > HANDOVER { (SUN, 1.0) } else { (MOON, smoothstep(HANDOVER, Daylight::DUSK, sun)) };
     let full_day = if eye.is_adapted { 2800.0 } else { 60_000.0 };
@@ -115,6 +125,7 @@ pub(super) fn update(
         gain,
         exposure_scale: scale.0,
         floor,
+        least,
         colors: SkyColors::new(&natural, &eye, &look, gain, least_sky, scale.0),
     };
 }

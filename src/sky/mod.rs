@@ -1,5 +1,6 @@
 //! The sky, and the light of sun, moon and sky.
 
+mod ambient;
 mod atmosphere;
 mod cameras;
 mod choosing;
@@ -9,6 +10,7 @@ mod dimming;
 mod dome;
 mod light;
 mod look;
+mod map;
 mod natural;
 mod stars;
 mod sun;
@@ -17,6 +19,7 @@ mod undimmed;
 
 use bevy::{camera::visibility::VisibilitySystems, prelude::*};
 
+pub use ambient::FlatAmbient;
 pub use cameras::NoSky;
 pub use dimming::SkyHaze;
 pub use light::SkyLight;
@@ -24,9 +27,14 @@ pub use look::Look;
 pub use sun::Sun;
 pub use undimmed::{Undimmed, UndimmedAmbient};
 
-pub(crate) use dimming::LightmapDimming;
+pub(crate) use {
+    ambient::SkyLit,
+    dimming::LightmapDimming,
+    map::{DrawSkyMap, SKY_MAP_SIZE, SkyMap},
+};
 
 use crate::{
+    assets::add_shaders,
     clock::require_daylight,
     engine,
     problem::{LastGood, accept},
@@ -50,20 +58,30 @@ impl Plugin for SunPlugin {
     }
 }
 
-/// Draws the sky, with sun, moon, stars and clouds, behind each 3D camera.
+/// Draws the sky, with sun, moon, stars and clouds, behind each 3D camera. With the
+/// [`SunPlugin`], that sky also lights surfaces from its direction.
 #[derive(Default)]
 pub struct SkyPlugin;
 
 impl Plugin for SkyPlugin {
     fn build(&self, app: &mut App) {
         require_sky_light(app);
-        app.register_type::<NoSky>();
+        app.register_type::<(NoSky, FlatAmbient)>();
         if has_renderer(app) {
-            app.add_plugins(dome::plugin).add_systems(
+            require_map_format(app);
+            app.add_plugins((dome::plugin, map::plugin)).add_systems(
                 PostUpdate,
-                cameras::hide_dome.after(VisibilitySystems::CheckVisibility),
+                (cameras::hide_dome, ambient::choose).after(VisibilitySystems::CheckVisibility),
             );
         }
+    }
+}
+
+/// Sets up what the sky map's readers need, though it may never be drawn. There must be a renderer.
+pub(crate) fn require_map_format(app: &mut App) {
+    if !app.world().contains_resource::<SkyLit>() {
+        app.init_resource::<SkyLit>();
+        add_shaders!(app, "sky_map");
     }
 }
 

@@ -7,6 +7,7 @@ use crate::{
     index::{Audiences, LampIndex},
     packing::layout,
     shadow::Shadows,
+    sky::SkyLit,
     switch::Gains,
     viewers::{Viewer, Viewers},
 };
@@ -29,6 +30,8 @@ layout! {
         lit: u32 = Uint(32),
         haloed: u32 = Uint(32),
         baked: u32 = Uint(32),
+        /// One if the sky map takes the place of the ambient light, or else zero.
+        sky_share: f32 = Float,
     }
 }
 
@@ -44,6 +47,8 @@ impl Frames {
 }
 
 pub(super) fn frames(
+    In(has_sky_map): In<bool>,
+    sky_lit: Res<SkyLit>,
     (index, gains, shadows, audiences): (Res<LampIndex>, Res<Gains>, Res<Shadows>, Res<Audiences>),
     (daylight, gain, viewers): (Res<Daylight>, LampGain, Res<Viewers>),
 ) -> Frames {
@@ -68,6 +73,7 @@ pub(super) fn frames(
         // A camera that draws over another must not draw the world's halos again.
         haloed: audiences.seen_on(&viewer.layers, false),
         baked: audiences.baked(),
+        sky_share: f32::from(has_sky_map && sky_lit.contains(&viewer.camera)),
     };
     Frames(viewers.iter().map(|viewer| (viewer.camera.into(), frame(viewer))).collect())
 }

@@ -113,6 +113,22 @@ impl GpuTables {
         }
     }
 
+    /// `start` must be a multiple of the width of `source`, which is a power of two.
+    pub fn copy_to_records(&self, context: &mut RenderContext, source: &Texture, start: u32) {
+        let (records, width) = (&self.textures[0], source.width());
+        for (y, start) in (0..source.height()).map(|y| (y, start + y * width)) {
+            let origin = Origin3d { x: start % records.width(), y: start / records.width(), z: 0 };
+            context.command_encoder().copy_texture_to_texture(
+                TexelCopyTextureInfo {
+                    origin: Origin3d { y, ..default() },
+                    ..source.as_image_copy()
+                },
+                TexelCopyTextureInfo { origin, ..records.as_image_copy() },
+                Extent3d { width, ..default() },
+            );
+        }
+    }
+
     /// For all of the frame's passes.
     pub fn set_frame(&self, world: &World, frame: &Frame) {
         let texels: FrameTexels = bytemuck::cast(frame.pack());

@@ -16,6 +16,7 @@ pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
         ("STAND_IN_MASK", engine::STAND_IN_MASK),
         ("VARIATIONS", switch::VARIATIONS),
         ("FRAME_TEXELS", index::FRAME_TEXELS),
+        ("SKY_MAP", index::SKY_MAP),
         ("RECORD_TEXELS", index::RECORD_TEXELS),
         ("LEVEL_SHIFT", index::LEVEL_SHIFT),
         ("COORDINATE_BITS", index::COORDINATE_BITS),

@@ -11,7 +11,10 @@ use bevy::{
     asset::uuid_handle,
     core_pipeline::schedule::{Core3d, Core3dSystems},
     prelude::*,
-    render::{RenderApp, RenderStartup, renderer::RenderDevice},
+    render::{
+        RenderApp, RenderStartup,
+        renderer::{RenderDevice, RenderGraph, RenderGraphSystems},
+    },
 };
 
 pub(crate) use {binding::Binding, gpu::Sizes};
@@ -21,6 +24,7 @@ use crate::{
     engine::{self, Substitute},
     index::LampIndex,
     shadow::{self, Shadows},
+    sky::{self, DrawSkyMap},
 };
 
 /// Every shader that reads the tables imports this, and so takes on its defs.
@@ -42,6 +46,7 @@ struct TablesPlugin;
 impl Plugin for TablesPlugin {
     fn build(&self, app: &mut App) {
         shadow::require(app);
+        sky::require_map_format(app);
         add_shaders!(app, "tables" as SHADER, "casters", "index", "lamps", "shadow", "surface");
         app.add_systems(Last, upload::resize.in_set(Resize))
             .sub_app_mut(RenderApp)
@@ -49,6 +54,10 @@ impl Plugin for TablesPlugin {
                 commands.remove_resource::<gpu::GpuTables>()
             })
             .add_systems(ExtractSchedule, upload::upload.before(Substitute))
+            .add_systems(
+                RenderGraph,
+                upload::copy_sky_map.after(DrawSkyMap).in_set(RenderGraphSystems::Begin),
+            )
             .add_systems(Core3d, upload::select_camera.before(Core3dSystems::Prepass));
     }
 

@@ -13,7 +13,11 @@ use super::{
     frame::{Frames, frames},
     gpu::{GpuTables, Sizes},
 };
-use crate::{index::LampIndex, shadow::Shadows};
+use crate::{
+    index::{LampIndex, SKY_MAP},
+    shadow::Shadows,
+    sky::SkyMap,
+};
 
 pub(super) fn resize(index: Res<LampIndex>, shadows: Res<Shadows>, mut sizes: ResMut<Sizes>) {
     let ((records, words), tiles) = (index.tables(), shadows.table());
@@ -49,11 +53,21 @@ pub(super) fn upload(render: &mut World) {
         tables.write(render, 0, records);
         tables.write(render, 1, words);
         tables.write(render, 2, main.resource_mut::<Shadows>().take_patches());
-        let frames = main.run_system_cached(frames).unwrap_or_default();
+        let has_sky_map = render.get_resource().and_then(SkyMap::texture).is_some();
+        let frames = main.run_system_cached_with(frames, has_sky_map).unwrap_or_default();
         frames.common().into_iter().for_each(|frame| tables.set_frame(render, frame));
         render.insert_resource(frames);
         render.insert_resource(tables);
     });
+}
+
+/// In each frame, since the CPU's copy of the records has zeros there, and may be uploaded again.
+pub(super) fn copy_sky_map(
+    map: If<Res<SkyMap>>,
+    tables: If<Res<GpuTables>>,
+    mut context: RenderContext,
+) {
+    map.texture().into_iter().for_each(|it| tables.copy_to_records(&mut context, it, SKY_MAP));
 }
 
 /// The tables are bound alike for every camera, so they are edited between one and the next.

@@ -25,6 +25,8 @@ pub fn yard(studio: &mut Studio, ways: [Way; 3], origin: Vec3) {
 
 pub fn picture_of(ways: [Way; 3], hour: f32, more: fn(&mut Studio)) -> RgbImage {
     let mut studio = Studio::outdoors();
+    // Bevy's shader has no other.
+    studio.insert_resource(FlatAmbient);
     yard(&mut studio, ways, Vec3::ZERO);
     more(&mut studio);
     studio.set_hour(hour);
@@ -320,6 +322,7 @@ fn models_render_by_day_and_night_and_our_shader_changes_nothing_by_day() {
             studio.world().load_asset(GltfAssetLabel::Scene(0).from_asset(folder.join(name)));
         let model = studio.spawn(WorldAssetRoot(scene));
         studio.settle(|world| Ok(world.get::<Children>(model).is_some())).unwrap();
+        studio.insert_resource(FlatAmbient);
         let plain = studio.picture();
         assert!(brightness(&plain) > 0.002, "{name}");
         studio.entity(model).insert(NotExtended);

@@ -49,18 +49,21 @@ fn levels_with_500_lamps_look_as_they_do_with_500_lights() {
             studio.lamp(lamp, eye.lerp(at, 0.6) + aside + Vec3::Y * 0.1 * range);
         }
 
-        let [day, ..] = [("day", 11.0), ("dusk", 18.95), ("night", 23.0)].map(|(when, hour)| {
+        for (when, hour) in [("day", 11.0), ("dusk", 18.95), ("night", 23.0)] {
             studio.set_hour(hour);
-            let picture = studio.picture();
-            picture
+            studio
+                .picture()
                 .save(Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{when}.png")))
                 .unwrap();
-            picture
-        });
+        }
         assert_eq!(studio.stand_ins(), 0);
         assert_eq!(studio.world_mut().run_system_once(|lamps: Lamps| lamps.count()).unwrap(), 500);
 
-        // The stand-ins have no shadows to compare with.
+        // The stand-ins have no shadows to compare with, and Bevy's shader has no sky map.
+        studio.insert_resource(FlatAmbient);
+        studio.set_hour(11.0);
+        let day = studio.picture();
+        studio.set_hour(23.0);
         studio.insert_resource(LampShadows { enabled: false, ..default() });
         let night = studio.picture();
         studio.entity(level).insert(NotExtended);

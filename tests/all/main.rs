@@ -2,6 +2,7 @@
 
 #[path = "../../src/bin/lamplighter/headless.rs"]
 mod headless;
+mod sky_light;
 mod support;
 
 mod architecture;

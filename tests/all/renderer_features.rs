@@ -17,6 +17,7 @@ use crate::{host_materials::yard, support::*};
 fn check(name: &str, studio: impl Fn() -> Studio, origin: Vec3, feature: fn(&mut Studio)) {
     let [ours, bevys] = [WAYS, [Way::NotExtended; 3]].map(|ways| {
         let mut studio = studio();
+        studio.insert_resource(FlatAmbient);
         feature(&mut studio);
         yard(&mut studio, ways, origin);
         studio.picture();

@@ -10,7 +10,7 @@ fn sky_light(app: &App) -> SkyLight {
     app.world().resource::<SkyLight>().clone()
 }
 
-fn daylight(studio: &mut Studio) -> Daylight {
+pub fn daylight(studio: &mut Studio) -> Daylight {
     studio.frame().unwrap();
     studio.world().resource::<Daylight>().clone()
 }

@@ -14,6 +14,7 @@ mod report;
 mod rig;
 mod search;
 mod shadows;
+mod sky_light;
 mod small;
 mod stock;
 mod stopwatch;
@@ -98,6 +99,8 @@ enum Suite {
     Mesh,
     /// The sky, against Bevy's atmosphere
     Sky,
+    /// The sky's light on the game's surfaces, against flat ambient light
+    SkyLight,
     /// Every one of them
     All,
 }
@@ -202,10 +205,11 @@ impl Bench {
             cars: 0,
             ..self.case(Layout::Game, self.lamps.unwrap_or(10_000), View::Street, 0.0)
         };
-        let others: [(Suite, &dyn Fn() -> Result<String>); 5] = [
+        let others: [(Suite, &dyn Fn() -> Result<String>); 6] = [
             (Suite::Shadows, &|| {
                 shadows::run(street, !self.no_rivals, self.save_frames.as_deref())
             }),
+            (Suite::SkyLight, &|| sky_light::run(street)),
             (Suite::Cpu, &cpu::run),
             (Suite::Overhead, &overhead::run),
             (Suite::Mesh, &small::meshes),

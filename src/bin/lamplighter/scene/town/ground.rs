@@ -20,7 +20,7 @@ pub fn texture(houses: &[House]) -> Image {
         let at = (uv - 0.5) * 2.0 * RADIUS;
         let near = houses.iter().filter(|house| house.centre.xz().distance_squared(at) < 81.0);
         let to_wall = near.map(|house| house.distance(at)).fold(9.0, f32::min);
-        // Ambient light comes from all sides alike, so the shade at the foot of walls is painted in.
+        // Walls do not hide the sky's light, so the shade at the foot of walls is painted in.
         surface(at) * (1.0 - 0.3 * inside(to_wall - 0.7, 1.4).powi(2))
     })
 }
