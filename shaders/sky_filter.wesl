@@ -2,7 +2,7 @@
 
 import package::{
     firmament::{air_and_clouds, sky},
-    sky_map::{DIFFUSE_LEVEL, FINEST, encode, level_size, level_start, unfold},
+    sky_map::{DIFFUSE_LEVEL, FINEST, direction_at, encode, level_size, level_start},
 };
 
 const ROW: u32 = constants::SKY_MAP_ROW;
@@ -22,20 +22,21 @@ fn fill(light: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
     return least * saturate(1.0 - dot(light, weights) / max(dot(least, weights), 1e-20));
 }
 
-// One corner of a level's cells. Each level has a square of the target, below the one before.
+// One corner of a level's cells. Each level has a row of two squares of the target.
 // It is Karis's filter, "Real Shading in Unreal Engine 4". At a roughness of one, that is Lambert's cosine.
 @fragment
 fn blur(@builtin(position) position: vec4<f32>) -> @location(0) vec4<u32> {
     let level = u32(position.y) / (FINEST + 1u);
     let corner = vec2<u32>(position.xy) % (FINEST + 1u);
     let size = level_size(level);
-    let normal = unfold(vec2<f32>(corner) / f32(size) * 2.0 - 1.0);
-    let tangent = normalize(cross(normal, vec3(0.36, 0.48, 0.8)));
+    let normal = direction_at(vec2<f32>(corner) / f32(size), u32(position.x) > FINEST);
+    // With a level tangent, the samples of neighbours meet the horizon alike, and leave no streaks.
+    let tangent = normalize(vec3(normal.z, 0.0, 1e-6 - normal.x));
     let bitangent = cross(normal, tangent);
     // The sharpest level is blurred by about a cell, or drifting clouds would twinkle in it.
     let perceptual = max(f32(level) / f32(DIFFUSE_LEVEL), 0.11);
     let squared = pow(perceptual, 4.0);
-    let count = select(0u, min(4u << (3u * level), 128u << (level / DIFFUSE_LEVEL)), all(corner <= vec2(size)));
+    let count = select(0u, min(4u << (4u * level), 256u), all(corner <= vec2(size)));
 
     var sum = vec4(0.0, 0.0, 0.0, 1e-9);
     for (var i = 0u; i < count; i++) {
@@ -56,8 +57,8 @@ fn gather_corners(@builtin(position) position: vec4<f32>) -> @location(0) vec4<u
     var level = 0u;
     for (; level < DIFFUSE_LEVEL && address >= level_start(level + 1u); level++) {}
     let size = level_size(level);
-    let cell = (address - level_start(level)) % (size * size);
-    let first = vec2(cell % size, cell / size + level * (FINEST + 1u));
+    let cell = (address - level_start(level)) % (2u * size * size);
+    let first = vec2(cell % size, cell / size % size) + vec2(cell / (size * size), level) * (FINEST + 1u);
     return vec4(
         textureLoad(corners, first, 0).x,
         textureLoad(corners, first + vec2(1u, 0u), 0).x,

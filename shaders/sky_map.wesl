@@ -1,36 +1,33 @@
 // The sky map: the light from each direction, as a multiple of the flat ambient light.
 //
-// It has four octahedral levels, one after the other, for perceptual roughnesses from zero to one.
+// It has four levels, one after the other, for perceptual roughnesses from zero to one. Each is two
+// squares, the halves of an octahedron. So the horizon runs along their borders, and has no teeth.
 // Each texel is a cell with its four corners, so that one fetch can be interpolated.
 
 // The cells along a side of the first level. `src/sky/map.rs` makes room for all.
-const FINEST: u32 = 64u;
+const FINEST: u32 = 48u;
 const DIFFUSE_LEVEL: u32 = 3u;
 
 fn level_size(level: u32) -> u32 {
     return FINEST >> min(level, 2u);
 }
 
-// In texels.
+// In texels. The levels before it take 0, 16, 20 or 21 times as many as the last one does.
 fn level_start(level: u32) -> u32 {
-    return (FINEST * FINEST / 16u) * (((0x15141000u >> (8u * level)) & 0xffu));
+    return (FINEST * FINEST / 8u) * ((0x15141000u >> (8u * level)) & 0xffu);
 }
 
-// Between the lower half of the octahedron and the corners of the square, either way.
-fn fold(flat: vec2<f32>, up: f32) -> vec2<f32> {
-    return select(flat, (1.0 - abs(flat.yx)) * select(vec2(1.0), vec2(-1.0), flat < vec2(0.0)), up < 0.0);
+// For a place in a square, from 0 to 1.
+fn direction_at(place: vec2<f32>, is_below: bool) -> vec3<f32> {
+    let flat = vec2(place.x + place.y - 1.0, place.x - place.y);
+    return normalize(vec3(flat, (1.0 - abs(flat.x) - abs(flat.y)) * select(1.0, -1.0, is_below)).xzy);
 }
 
-// The direction at a place in the square from -1 to 1. Its middle is the zenith.
-fn unfold(flat: vec2<f32>) -> vec3<f32> {
-    let up = 1.0 - abs(flat.x) - abs(flat.y);
-    return normalize(vec3(fold(flat, up), up).xzy);
-}
-
-// Where a direction is on any level, from 0 to just under 1.
+// The inverse. In the square below the horizon, which is the second, Y goes on from 1 to 2.
 fn place_of(direction: vec3<f32>) -> vec2<f32> {
     let flat = direction.xz / (dot(abs(direction), vec3(1.0)) + 1e-9);
-    return clamp(0.5 + 0.5 * fold(flat, direction.y), vec2(0.0), vec2(0.9999));
+    let place = clamp(0.5 + 0.5 * vec2(flat.x + flat.y, flat.x - flat.y), vec2(0.0), vec2(0.9999));
+    return place + vec2(0.0, select(0.0, 1.0, direction.y < 0.0));
 }
 
 // Nine bits for each colour, and five for an exponent that they share.

@@ -24,9 +24,9 @@ use crate::assets::add_shaders;
 
 const SHADER: Handle<Shader> = uuid_handle!("9c2d7e41-5b3a-4f68-8e17-a04d6c3b52f9");
 /// In texels. No table is narrower, so a row is copied into one in a piece.
-pub(crate) const SKY_MAP_SIZE: UVec2 = uvec2(2048, 3);
-/// For each of the four levels, a square of the corners of the finest.
-const CORNERS_SIZE: UVec2 = uvec2(65, 4 * 65);
+pub(crate) const SKY_MAP_SIZE: UVec2 = uvec2(2048, 4);
+/// For each of the four levels, two squares of the corners of the finest.
+const CORNERS_SIZE: UVec2 = uvec2(2 * 49, 4 * 49);
 
 /// In the `RenderGraph`, before any camera.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]

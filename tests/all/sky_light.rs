@@ -14,6 +14,9 @@ use image::RgbImage;
 
 use crate::{bevy_features::Set, sky::daylight, support::*};
 
+/// On the first day.
+const SUNSET: f32 = 18.42;
+
 /// The one line, with a sun that shines on nothing, and pixels in proportion to the light.
 fn under_the_sky() -> Studio {
     let mut studio = Studio::outdoors().metered();
@@ -77,7 +80,7 @@ fn a_matte_ball_has_the_light_of_the_sky_that_is_drawn_at_noon_sunset_and_night(
     studio.insert_resource(Adaptation::Auto { night_floor: 0.0 });
     ball(&mut studio, chalk());
     studio.picture();
-    for (hour, ev100) in [(12.0, 10.5), (18.6, 10.5), (23.0, 3.0)] {
+    for (hour, ev100) in [(12.0, 10.5), (SUNSET, 11.0), (23.0, 4.0)] {
         studio.set_hour(hour);
         // The glow of the sunset is far brighter than anything that it lights.
         studio.camera().insert(Exposure { ev100: ev100 + 2.0 });
@@ -131,6 +134,8 @@ fn a_chrome_ball_mirrors_the_sky_above_and_the_ground_below_and_a_rough_one_blur
 #[test]
 fn a_wall_is_warm_toward_the_sunset_and_blue_away_from_it() {
     let mut studio = Studio::outdoors().metered();
+    // Clouds that the sun still reaches would warm both sides.
+    studio.insert_resource(Look { cloud_cover: 0.0, ..Look::FAIR });
     ball(&mut studio, chalk());
     let mut sides = |hour: f32, degrees: std::ops::Range<f32>| {
         studio.set_hour(hour);
@@ -139,10 +144,10 @@ fn a_wall_is_warm_toward_the_sunset_and_blue_away_from_it() {
         let west = sun.direction.with_y(0.0).normalize();
         [west, -west].map(|side| middle(&view_from(&mut studio, side)))
     };
-    let [toward, away] = sides(18.68, -1.5..0.0);
+    let [toward, away] = sides(SUNSET, -1.0..-0.6);
     assert!(toward.x > toward.z && away.z > away.x, "{toward} and {away}");
     // By the blue hour the glow is mauve. What faces away from it must be no darker than at night.
-    let ([toward, away], night) = (sides(19.0, -6.0..-3.0), sides(23.0, -90.0..-18.0));
+    let ([toward, away], night) = (sides(18.8, -6.0..-3.0), sides(23.0, -90.0..-18.0));
     assert!(toward.x / toward.z > 2.0 * away.x / away.z, "{toward} and {away}");
     assert!(away.y > night[0].y.min(night[1].y), "{away} and {night:?}");
 }
@@ -205,4 +210,36 @@ fn a_games_own_ambient_light_environment_map_lightmap_and_probe_win_where_it_has
         assert!(ball > 55.0, "{name}: {ball}");
         assert_eq!(far_floor < 40.0, ["lightmap", "volume"].contains(&name), "{name}: {far_floor}");
     }
+}
+
+/// Leaves its pictures in `target/tmp`, for the docs.
+#[test]
+fn a_row_of_balls_changes_smoothly_as_the_sun_sets() {
+    let mut studio = Studio::outdoors();
+    studio.resize(uvec2(900, 240));
+    let floor = studio.block(Way::Standard, Vec3::NEG_Y * 1.5, vec3(400.0, 1.0, 400.0));
+    studio.edit(floor, |it| it.base_color = Color::srgb(0.5, 0.48, 0.43));
+    let lacquer =
+        StandardMaterial { perceptual_roughness: 0.15, ..Color::srgb(0.7, 0.1, 0.1).into() };
+    let row = [0.0, 0.2, 0.45, 0.8].map(metal).into_iter().chain([lacquer, chalk()]);
+    for (nth, material) in row.enumerate() {
+        let ball = ball(&mut studio, material);
+        studio.entity(ball).insert(Transform::from_xyz(2.2 * (nth as f32 - 2.5), 0.0, 0.0));
+    }
+    let place = Transform::from_xyz(0.0, 0.7, 14.0).looking_at(Vec3::Y * 0.2, Vec3::Y);
+    let lens = PerspectiveProjection { fov: 0.27, ..default() };
+    studio.camera().insert((place, Projection::from(lens)));
+    for (nth, hour) in [11.0, 18.3, 18.85].into_iter().enumerate() {
+        studio.set_hour(hour);
+        studio.picture().save(format!("{}/balls-{nth}.png", env!("CARGO_TARGET_TMPDIR"))).unwrap();
+    }
+    // Half a minute from frame to frame, as the twilight's fill sets in.
+    studio.resize(uvec2(180, 48));
+    studio.picture();
+    let film = studio.film(60, |studio, frame| studio.set_hour(18.3 + frame as f32 / 120.0));
+    let chalk: Vec<_> = film.iter().map(|it| brightness(&crop(it, 155, 20, 12, 12))).collect();
+    for [before, after] in chalk.array_windows() {
+        assert_near(*after, *before, 0.08);
+    }
+    assert!(chalk[59] < 0.7 * chalk[0], "{chalk:?}");
 }
