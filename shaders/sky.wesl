@@ -85,7 +85,8 @@ fn way_through_fog(ray: vec3<f32>) -> f32 {
     var end = select(3.0, 1.73, fog.mode == FOG_MODE_EXPONENTIAL_SQUARED) / thinnest;
     end = select(end, fog.be.y, fog.mode == FOG_MODE_LINEAR);
     let way = clamp(0.1 * end, 25.0, 80.0) / max(abs(ray.y), 1e-4);
-    return way * pow(min(way / end, 1.0), 2.0);
+    // In clear air all of that would be one line along the horizon.
+    return way * pow(min(way / end, 1.0), 2.0) * step(end, 8000.0);
 }
 
 @fragment

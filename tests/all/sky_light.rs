@@ -14,9 +14,6 @@ use image::RgbImage;
 
 use crate::{bevy_features::Set, sky::daylight, support::*};
 
-/// On the first day.
-const SUNSET: f32 = 18.42;
-
 /// The one line, with a sun that shines on nothing, and pixels in proportion to the light.
 fn under_the_sky() -> Studio {
     let mut studio = Studio::outdoors().metered();
@@ -80,7 +77,7 @@ fn a_matte_ball_has_the_light_of_the_sky_that_is_drawn_at_noon_sunset_and_night(
     studio.insert_resource(Adaptation::Auto { night_floor: 0.0 });
     ball(&mut studio, chalk());
     studio.picture();
-    for (hour, ev100) in [(12.0, 10.5), (SUNSET, 11.0), (23.0, 4.0)] {
+    for (hour, ev100) in [(12.0, 10.5), (18.42, 11.0), (23.0, 4.0)] {
         studio.set_hour(hour);
         // The glow of the sunset is far brighter than anything that it lights.
         studio.camera().insert(Exposure { ev100: ev100 + 2.0 });
@@ -132,7 +129,7 @@ fn a_chrome_ball_mirrors_the_sky_above_and_the_ground_below_and_a_rough_one_blur
 }
 
 #[test]
-fn a_wall_is_warm_toward_the_sunset_and_blue_away_from_it() {
+fn a_wall_that_faces_the_sunset_is_warm_and_one_that_faces_away_turns_blue_first() {
     let mut studio = Studio::outdoors().metered();
     // Clouds that the sun still reaches would warm both sides.
     studio.insert_resource(Look { cloud_cover: 0.0, ..Look::FAIR });
@@ -144,10 +141,11 @@ fn a_wall_is_warm_toward_the_sunset_and_blue_away_from_it() {
         let west = sun.direction.with_y(0.0).normalize();
         [west, -west].map(|side| middle(&view_from(&mut studio, side)))
     };
-    let [toward, away] = sides(SUNSET, -1.0..-0.6);
-    assert!(toward.x > toward.z && away.z > away.x, "{toward} and {away}");
+    let [toward, away] = sides(18.42, -1.0..-0.6);
+    assert!(toward.x > toward.z && toward.x > 1.3 * away.x, "{toward} and {away}");
     // By the blue hour the glow is mauve. What faces away from it must be no darker than at night.
     let ([toward, away], night) = (sides(18.8, -6.0..-3.0), sides(23.0, -90.0..-18.0));
+    assert!(away.z > 2.0 * away.x, "{away}");
     assert!(toward.x / toward.z > 2.0 * away.x / away.z, "{toward} and {away}");
     assert!(away.y > night[0].y.min(night[1].y), "{away} and {night:?}");
 }
