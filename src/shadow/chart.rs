@@ -33,6 +33,13 @@ impl Chart {
         Self { size, zoom, to_world, to_local: to_world.transpose() }
     }
 
+    /// Turned by a hair. A level's edges would otherwise pass exactly through many of its corners.
+    pub fn askew(self) -> Self {
+        let to_world =
+            Mat3A::from_quat(Quat::from_scaled_axis(vec3(3.1e-5, 4.7e-5, 2.3e-5))) * self.to_world;
+        Self { to_world, to_local: to_world.transpose(), ..self }
+    }
+
     /// The cells from its middle to the directions that are square to its axis.
     pub fn half_span(&self) -> f32 {
         (self.size * self.zoom) as f32 / (2 * ZOOM_STEPS) as f32

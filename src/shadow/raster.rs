@@ -13,7 +13,7 @@ use super::{chart::Chart, sample::Sample};
 use crate::blocker::Triangle;
 
 /// Triangles overlap by so many radians, so that no corner falls into a seam.
-const OVERLAP: f32 = 1e-5;
+const OVERLAP: f32 = 2e-6;
 /// Below this cosine, that would put a point far off its triangle.
 const GRAZING: f32 = 1e-3;
 
@@ -41,7 +41,7 @@ impl Raster {
     pub fn new(chart: Chart, corners: IRect, range: f32) -> Self {
         let len = (corners.size() + 1).element_product() as usize;
         let (nearness, nearest) = (vec![0.0; len], vec![0; len]);
-        Self { chart, corners, range, nearness, nearest, surfaces: vec![default()] }
+        Self { chart: chart.askew(), corners, range, nearness, nearest, surfaces: vec![default()] }
     }
 
     pub fn draw(&mut self, triangle: Triangle) {
@@ -230,7 +230,7 @@ mod tests {
             }
             let IRect { min, max } = corners;
             for at in (min.y..=max.y).flat_map(|y| (min.x..=max.x).map(move |x| ivec2(x, y))) {
-                let way = chart.direction(at.as_vec2());
+                let way = chart.askew().direction(at.as_vec2());
                 let ray = Ray::new(default(), way.to_array().into(), 0.0, RANGE);
                 let exact = triangles.iter().map(|it| it.map(|it| it.to_array().into()));
                 let distances = exact.map(|[v0, v1, v2]| Exact { v0, v1, v2 }.intersect(&ray));

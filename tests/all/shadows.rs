@@ -119,6 +119,22 @@ fn the_foot_of_a_lit_wall_stays_lit_and_the_storey_below_stays_dark() {
 }
 
 #[test]
+fn the_corner_of_a_house_at_round_coordinates_has_no_dark_dashes() {
+    let mut studio = Studio::dark();
+    studio.floor(Way::Standard);
+    studio.block(Way::Standard, Vec3::Y * 2.0, vec3(6.0, 4.0, 5.0));
+    // From here, that corner passes exactly through every eighth corner of the map's cells.
+    studio.lamp(Lamp::street().with_radius(0.1), vec3(7.0, 5.0, -1.0));
+    studio.look(vec3(11.0, 5.0, 17.0), Vec3::Y * 2.5);
+    studio.camera().insert(Projection::default());
+    let [shadowed, plain] = [studio.picture(), without_shadows(&mut studio)];
+    for (x, y) in (90..100).flat_map(|x| (72..106).map(move |y| (x, y))) {
+        let [with, without] = [&shadowed, &plain].map(|it| linear(it.get_pixel(x, y)).x);
+        assert!(with >= 0.9 * without, "{with} of {without} at {x}, {y}");
+    }
+}
+
+#[test]
 fn a_railing_three_metres_from_a_lamp_casts_bars() {
     let mut studio = Studio::dark();
     studio.floor(Way::Standard);
