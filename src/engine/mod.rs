@@ -11,6 +11,7 @@ mod extraction;
 mod hidden;
 mod inquiry;
 mod joining;
+mod offscreen;
 mod overlay;
 mod projection;
 mod recompiling;
@@ -33,6 +34,7 @@ pub(crate) use {
     hidden::Hidden,
     inquiry::{Drawn, Inquiry},
     joining::{join, keep_settings, read_cutouts},
+    offscreen::{Offscreen, Offscreens},
     overlay::Overlay,
     projection::{DrawnWith, set_matrix},
     recompiling::{Recompiling, Shaders},

@@ -4,7 +4,7 @@
 
 use bevy::{math::Vec3A, prelude::*};
 
-use super::{penumbra::Penumbrae, plane::unfold};
+use super::plane::unfold;
 use crate::index::Record;
 
 pub(super) const ZOOM_BITS: u32 = 7;
@@ -82,13 +82,13 @@ impl Chart {
         unfold((at - 0.5 * self.size as f32) * self.half_span().recip())
     }
 
-    /// The cells through which a lamp may see a box, in whole blocks of a thirty-second of a side.
-    pub fn covering(&self, lamp: Vec3A, bounds: Aabb3d) -> IRect {
+    /// The cells through which a lamp may see a box, and a `margin` of cells, in whole blocks of a
+    /// thirty-second of a side.
+    pub fn covering(&self, lamp: Vec3A, bounds: Aabb3d, margin: i32) -> IRect {
         let (axis, distance) = (bounds.center() - lamp).normalize_and_length();
         let (sine, block) = (bounds.half_size().length() / distance, self.size as i32 / 32);
         // The map stretches some blocks to nearly twice their usual span.
-        let cosine =
-            (sine.asin() + 1.5 * self.angle() * (block + Penumbrae::reach(self.size)) as f32).cos();
+        let cosine = (sine.asin() + 1.5 * self.angle() * (block + margin) as f32).cos();
         let blocks = (0..32 * 32).map(|it| ivec2(it % 32, it / 32) * block);
         let blocks = blocks.map(|it| IRect::from_corners(it, it + block));
         let seen = blocks

@@ -2,7 +2,7 @@
 
 use bevy::{math::Affine3A, prelude::*};
 
-use super::{scene::Scene, tile::Live, tracing::Tracing};
+use super::{scene::Scene, sweep::COARSE, tile::Live, tracing::Tracing};
 use crate::{blocker::Movers, index::Record};
 
 /// The radians by which a shadow may lag, as a camera sees it.
@@ -23,17 +23,19 @@ pub(super) struct Traced {
     movers: Movers,
     /// The size that the next may have.
     pub affordable: u32,
+    /// The last size that was traced in time.
+    proven: u32,
     frames_ago: u32,
-    /// What that was when the next was begun.
-    next_begun: u32,
+    /// While the next is being traced: what that was when it was begun, and its size.
+    next: Option<(u32, u32)>,
     pub is_outdated: bool,
 }
 
 impl Traced {
     pub fn new(lamp: Record, size: u32) -> Self {
-        let (affordable, (movers, frames_ago, next_begun, is_outdated)) =
+        let (affordable, (movers, frames_ago, next, is_outdated)) =
             (size.max(FORGIVING), default());
-        Self { lamp, size, movers, affordable, frames_ago, next_begun, is_outdated }
+        Self { lamp, size, movers, affordable, proven: COARSE, frames_ago, next, is_outdated }
     }
 
     /// For a tracing that has just ended, and takes over from the `last`.
@@ -41,7 +43,8 @@ impl Traced {
         let (size, movers) = (done.chart.size, done.movers);
         let new = Self { movers, ..Self::new(done.lamp, size) };
         let Some((last, lamp)) = last.zip(scene.index.lamp(done.slot)) else { return new };
-        let (frames, drift) = (last.frames_ago - last.next_begun, new.drift(&lamp, scene));
+        let frames = last.next.map_or(0, |(begun, _)| last.frames_ago - begun);
+        let drift = new.drift(&lamp, scene);
         // One frame is as quick as another thread can be.
         let outrun = if frames > 1 { drift / MOST_DRIFT } else { 0.0 };
         let strain = |size| outrun.max(frames as f32 / most_frames(size));
@@ -53,7 +56,8 @@ impl Traced {
             _ => size,
         };
         let most = if movers.is_mixed { FORGIVING } else { u32::MAX };
-        Self { affordable: affordable.min(most), is_outdated: last.is_outdated, ..new }
+        let proven = if strain(size) <= 1.0 { size } else { last.proven.min(size / 2) };
+        Self { affordable: affordable.min(most), proven, is_outdated: last.is_outdated, ..new }
     }
 
     /// For a shift of the origin, with which the walls have come along.
@@ -67,8 +71,21 @@ impl Traced {
         place.distance(self.lamp.position()) > lamp.range()
     }
 
-    pub fn begin_next(&mut self) {
-        (self.next_begun, self.is_outdated) = (self.frames_ago, false);
+    pub fn begin_next(&mut self, size: u32) {
+        (self.next, self.is_outdated) = (Some((self.frames_ago, size)), false);
+    }
+
+    /// Returns true, and asks for a quick map, if a fine one is overdue and the lag shows. With no
+    /// threads, one that is begun as a lamp sets off would take seconds.
+    pub fn gives_up_next(&mut self, lamp: &Record, scene: &Scene) -> bool {
+        let is_overdue = |&mut (begun, size): &mut (u32, u32)| {
+            size > COARSE && (self.frames_ago - begun) as f32 > most_frames(size)
+        };
+        let shows =
+            self.next.is_some() && in_tolerances(self.drift(lamp, scene), lamp, scene) > 1.0;
+        let Some((_, size)) = self.next.take_if(|it| shows && is_overdue(it)) else { return false };
+        (self.affordable, self.is_outdated) = (self.proven.clamp(COARSE, size / 2), true);
+        true
     }
 
     pub fn grow_older(&mut self) {

@@ -73,7 +73,11 @@ impl Moving {
             {
                 if !self.workers.is_tracing(slot) && !scene.blockers.awaits(lamp.bounds()) {
                     self.workers.add(Tracing::new(slot, lamp, scene, size));
-                    self.lamps.get_mut(&slot).into_iter().flatten().for_each(Traced::begin_next);
+                    self.lamps
+                        .get_mut(&slot)
+                        .into_iter()
+                        .flatten()
+                        .for_each(|it| it.begin_next(size));
                 }
             }
             let finished = self.workers.run(deadline);
@@ -152,7 +156,7 @@ impl Moving {
             } else if traced.is_useless_for(&lamp, scene) {
                 *entry = None;
                 tiles.remove(slot, Tile::default());
-            } else {
+            } else if !traced.gives_up_next(&lamp, scene) {
                 continue;
             }
             self.workers.cancel(|it| it == slot);

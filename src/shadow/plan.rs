@@ -16,6 +16,7 @@ use super::{
     changes::Changes,
     chart::Chart,
     foreground::Foreground,
+    penumbra::Penumbrae,
     scene::Scene,
     sweep::{COARSE, SMALLEST, Sweep},
     tile::Tile,
@@ -229,7 +230,8 @@ fn tear(
     let (lamp, size) = (scene.index.fixed_lamp(slot), tiles.tile(slot).size());
     (size > COARSE && !tiles.is_wrong(slot)).then_some(())?;
     let changes = changes.iter().filter(|it| it.intersects(&lamp.bounds()));
-    let regions = changes.map(|&it| Chart::new(&lamp, size).covering(lamp.position(), it));
+    let regions = changes
+        .map(|&it| Chart::new(&lamp, size).covering(lamp.position(), it, Penumbrae::reach(size)));
     let region = regions.chain(torn).filter(|it| !it.is_empty()).reduce(|all, it| all.union(it));
     Some(region.unwrap_or_default())
         .filter(|it| it.size().element_product() as u32 * MENDABLE < size * size)

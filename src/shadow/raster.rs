@@ -76,7 +76,8 @@ impl Raster {
             return false;
         }
         let [first, second, third] = [(a, b), (b, c), (c, a)].map(|(from, to)| {
-            let inward = from.cross(to - from) * normal.dot(a).signum();
+            // This way, the triangle on its other side has exactly the opposite.
+            let inward = (from + to).cross(to - from) * normal.dot(a).signum();
             octant.function(inward) + Vec3A::Z * OVERLAP * inward.length()
         });
         let sides = [first, second, third, octant.equator()];

@@ -129,7 +129,7 @@ fn a_chrome_ball_mirrors_the_sky_above_and_the_ground_below_and_a_rough_one_blur
 }
 
 #[test]
-fn a_wall_that_faces_the_sunset_is_warm_and_one_that_faces_away_turns_blue_first() {
+fn a_wall_is_warm_toward_the_sunset_and_blue_away_from_it() {
     let mut studio = Studio::outdoors().metered();
     // Clouds that the sun still reaches would warm both sides.
     studio.insert_resource(Look { cloud_cover: 0.0, ..Look::FAIR });
@@ -141,12 +141,12 @@ fn a_wall_that_faces_the_sunset_is_warm_and_one_that_faces_away_turns_blue_first
         let west = sun.direction.with_y(0.0).normalize();
         [west, -west].map(|side| middle(&view_from(&mut studio, side)))
     };
-    let [toward, away] = sides(18.42, -1.0..-0.6);
-    assert!(toward.x > toward.z && toward.x > 1.3 * away.x, "{toward} and {away}");
+    let [toward, away] = sides(18.5, -2.0..-1.5);
+    assert!(toward.x > toward.z && away.z > away.x, "{toward} and {away}");
     // By the blue hour the glow is mauve. What faces away from it must be no darker than at night.
     let ([toward, away], night) = (sides(18.8, -6.0..-3.0), sides(23.0, -90.0..-18.0));
     assert!(away.z > 2.0 * away.x, "{away}");
-    assert!(toward.x / toward.z > 2.0 * away.x / away.z, "{toward} and {away}");
+    assert!(toward.x > 2.0 * away.x, "{toward} and {away}");
     assert!(away.y > night[0].y.min(night[1].y), "{away} and {night:?}");
 }
 
