@@ -1,9 +1,9 @@
 //! Which cameras have the sky's light from its direction, and which have one flat colour.
 
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::{ecs::entity::EntityHashSet, light::Skybox, prelude::*};
 
 use super::{
-    UndimmedAmbient,
+    NoSky, UndimmedAmbient,
     dimming::{LightmapDimming, is_games_own},
 };
 use crate::cameras::WorldCameras;
@@ -19,9 +19,13 @@ pub struct FlatAmbient;
 #[derive(Resource, Default, Deref, PartialEq)]
 pub(crate) struct SkyLit(EntityHashSet);
 
+/// With no light of its own, and no other sky behind it.
+type UnderOurSky =
+    (Without<AmbientLight>, Without<EnvironmentMapLight>, Without<NoSky>, Without<Skybox>);
+
 pub(super) fn choose(
     mut lit: ResMut<SkyLit>,
-    cameras: Query<Entity, (With<Camera3d>, Without<AmbientLight>, Without<EnvironmentMapLight>)>,
+    cameras: Query<Entity, (With<Camera3d>, UnderOurSky)>,
     (ambient, world_cameras): (Res<GlobalAmbientLight>, Res<WorldCameras>),
     (flat, undimmed): (Option<Res<FlatAmbient>>, Option<Res<UndimmedAmbient>>),
     // It is there with the plugin that drives the ambient light.

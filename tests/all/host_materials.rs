@@ -322,7 +322,6 @@ fn models_render_by_day_and_night_and_our_shader_changes_nothing_by_day() {
             studio.world().load_asset(GltfAssetLabel::Scene(0).from_asset(folder.join(name)));
         let model = studio.spawn(WorldAssetRoot(scene));
         studio.settle(|world| Ok(world.get::<Children>(model).is_some())).unwrap();
-        studio.insert_resource(FlatAmbient);
         let plain = studio.picture();
         assert!(brightness(&plain) > 0.002, "{name}");
         studio.entity(model).insert(NotExtended);

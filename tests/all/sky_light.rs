@@ -178,7 +178,7 @@ fn the_sky_lights_alike_through_every_shader_that_has_joined() {
 
 #[test]
 fn a_games_own_ambient_light_environment_map_lightmap_and_probe_win_where_it_has_them() {
-    let cases: [(&str, fn(&mut Set)); 5] = [
+    let cases: [(&str, fn(&mut Set)); 6] = [
         ("global", |set| {
             _ = set.insert_resource(GlobalAmbientLight { brightness: 300.0, ..default() })
         }),
@@ -187,6 +187,7 @@ fn a_games_own_ambient_light_environment_map_lightmap_and_probe_win_where_it_has
             let map = set.environment_map();
             set.camera().insert(map);
         }),
+        ("no sky", |set| _ = set.camera().insert(NoSky)),
         ("lightmap", Set::lightmap),
         ("volume", |set| {
             let volume = set.irradiance_volume();
