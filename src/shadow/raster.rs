@@ -123,6 +123,11 @@ impl Raster {
         (!sample.is_hit() || !(surface.is_masked || is_grazed)).then_some(sample)
     }
 
+    /// Whether it has no triangle at a corner, even beyond the lamp's range.
+    pub fn is_empty(&self, at: IVec2) -> bool {
+        self.nearest[self.index(self.corners.min + at)] == 0
+    }
+
     /// Whether all of these corners that it has are on one triangle, or on none.
     pub fn is_uniform(&self, IRect { min, max }: IRect) -> bool {
         let first = self.corners.min;
@@ -243,5 +248,24 @@ mod tests {
             }
         }
         assert!(hits > 2000 && misses > 2000, "{hits} and {misses}");
+    }
+
+    #[test]
+    fn no_corner_falls_into_a_seam_of_a_tiled_wall() {
+        let chart = Chart::about(Vec3A::NEG_Y, 8, 512);
+        for lamp in (-12..12).map(|z| vec3a(3.0, 3.0, 1.5 * z as f32)) {
+            let mut raster = Raster::new(chart, chart.whole(), 12.0);
+            for (y, z) in (-20..20).flat_map(|y| (-40..40).map(move |z| (y, z))) {
+                let [a, b, c, d] = [(y, z), (y + 1, z), (y + 1, z + 1), (y, z + 1)]
+                    .map(|(y, z)| vec3a(0.0, y as f32, z as f32) * 0.8 - lamp);
+                for corners in [[a, b, c], [a, c, d]] {
+                    raster.draw(Triangle { corners, is_masked: false });
+                }
+            }
+            for at in (0..=512).flat_map(|y| (0..=512).map(move |x| ivec2(x, y))) {
+                let is_toward_wall = chart.direction(at.as_vec2()).x < -0.26;
+                assert!(!is_toward_wall || raster.sample(at).is_hit(), "{at} from {lamp}");
+            }
+        }
     }
 }

@@ -30,7 +30,9 @@ impl Sample {
         let (depths, cell) = self.depths(other, angle);
         let is_smooth =
             self.normal.dot(other.normal) > 0.9 && depths.abs().max_element() < 0.2 * cell;
-        is_smooth || self.is_ridge(other, (depths, cell))
+        // Two that are both on the line where their planes meet may as well be in a crease.
+        let is_telling = self.normal.dot(other.normal) > 0.7 || depths.max_element() > 0.01 * cell;
+        is_smooth || (is_telling && self.is_ridge(other, (depths, cell)))
     }
 
     pub fn is_across_ridge(&self, other: &Self, angle: f32) -> bool {

@@ -80,12 +80,12 @@ impl Survey {
     /// No edge may be beside any of its corners.
     fn flat_block(&self, first: IVec2, known: impl Fn(IVec2) -> Option<Sample>) -> Option<u32> {
         let block = IRect { min: first, max: (first + BLOCK).min(self.size) };
-        self.raster.as_ref()?.is_uniform(block.inflate(1)).then_some(())?;
+        let raster = self.raster.as_ref().filter(|it| it.is_uniform(block.inflate(1)))?;
         let IRect { min, max } = block;
         let samples =
             [known(min)?, known(min.with_x(max.x))?, known(max.with_x(min.x))?, known(max)?];
         match samples.iter().filter(|it| it.is_hit()).count() {
-            0 => Some(0),
+            0 if raster.is_empty(min) => Some(0),
             4 => Some(Plane::behind(samples.iter(), samples[0].normal).pack()[0]),
             _ => None,
         }

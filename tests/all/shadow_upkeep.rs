@@ -287,6 +287,22 @@ fn stream_in_below(height: f32) {
 }
 
 #[test]
+fn coarse_maps_pass_no_light_under_a_wall_whose_foot_runs_through_their_corners() {
+    // From so far, lamps keep their coarse maps. Each is as far from the wall as from the floor.
+    let mut studio = seen_from(70.0);
+    studio.floor(Way::Standard);
+    let wall = Plane3d::new(Vec3::X, Vec2::splat(40.0)).mesh().subdivisions(99).build();
+    let wall = Mesh3d(studio.world_mut().add_asset(wall));
+    studio.spawn((wall, LampBlocker));
+    for z in -12..12 {
+        studio.lamp(Lamp::new(2000.0, 12.0), vec3(3.0, 3.0, 1.5 * z as f32));
+    }
+    let picture = studio.picture();
+    assert!(on_ground(&picture, 1.0, 0.0).x > 0.2);
+    assert_eq!(brightness(&crop(&picture, 0, 0, 79, SIDE)), 0.0);
+}
+
+#[test]
 fn a_small_change_keeps_a_fine_maps_detail_and_ends_as_a_fresh_map_would() {
     let mut studio = Studio::dark();
     studio.floor(Way::Standard);
