@@ -7,6 +7,7 @@ import package::{
     index::{Lamp, load_lamp},
     lamps::beam_share,
     layouts::unpack_HaloList,
+    probes::{lamp_gain, shelter_at},
     shadow::visibility_from,
     tables::{frame, word},
 };
@@ -78,7 +79,7 @@ fn vertex(in: Vertex) -> Varyings {
     let list = unpack_HaloList(vec4(word(address)));
     let nth = u32(in.role.x) + 1u;
     let lamp = load_lamp(word(address + min(nth, list.count)), list.carrier, frame());
-    let light = lamp.candela * frame().lamp_gain * view.exposure;
+    let light = lamp.candela * lamp_gain(shelter_at(lamp.position, vec3(0.0))) * view.exposure;
     let orthographic = view.clip_from_view[3][3];
     let to_eye = normalize(mix(view.world_position - lamp.position, view.world_from_view[2].xyz, orthographic));
 

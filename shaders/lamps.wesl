@@ -3,6 +3,7 @@
 
 import package::{
     index::{Lamp, advance, lists_of, load_lamp, next_slot, start_search},
+    probes::{lamp_gain, shelter_at},
     shadow::lamp_visibility,
     surface::{Surface, reflected},
     tables::frame,
@@ -26,6 +27,8 @@ fn attenuation(lamp: Lamp, distance_squared: f32, inverse_distance: f32) -> f32 
 
 struct Receiver {
     surface: Surface,
+    // What the lamps are multiplied by there.
+    gain: f32,
     has_shadows: bool,
     // From the surface to a point that is sure to be outside every blocker.
     nudge: vec3<f32>,
@@ -82,16 +85,21 @@ fn gather(receiver: Receiver) -> LampLight {
             sum.reaching += f32(any(lux > vec3(0.0)));
         }
     }
-    sum.illuminance *= values.lamp_gain;
-    sum.luminance *= values.lamp_gain;
+    sum.illuminance *= receiver.gain;
+    sum.luminance *= receiver.gain;
     return sum;
 }
 
-fn receiver_of(surface: Surface) -> Receiver {
+fn receiver_of(surface: Surface, gain: f32) -> Receiver {
     var receiver: Receiver;
     receiver.surface = surface;
+    receiver.gain = gain;
     receiver.has_shadows = true;
     return receiver;
+}
+
+fn gather_on(surface: Surface) -> LampLight {
+    return gather(receiver_of(surface, lamp_gain(shelter_at(surface.position, surface.normal))));
 }
 
 // All but the luminance, for a point with this unit normal.
@@ -99,7 +107,7 @@ fn gather_at(position: vec3<f32>, normal: vec3<f32>) -> LampLight {
     var surface: Surface;
     surface.position = position;
     surface.normal = normal;
-    return gather(receiver_of(surface));
+    return gather_on(surface);
 }
 
 // The lux that the lamps put on a surface with this unit normal.
@@ -109,7 +117,7 @@ fn lamp_illuminance(position: vec3<f32>, normal: vec3<f32>) -> vec3<f32> {
 
 // The cd/m² that a surface reflects of the lamps towards the eye.
 fn lamp_luminance(surface: Surface) -> vec3<f32> {
-    return gather(receiver_of(surface)).luminance;
+    return gather_on(surface).luminance;
 }
 
 // Black for no lamp, then blue, green, yellow and red at 2, 4, 8 and 16, and white from 32.

@@ -11,7 +11,7 @@ import package::layouts::{Frame, WIDTH_BITS, unpack_Frame, unpack_Gain};
 @if(LAMP_GROUP) @group(constants::LAMP_GROUP) @binding(constants::LAMP_WORDS) var words: Words;
 @if(LAMP_GROUP) @group(constants::LAMP_GROUP) @binding(constants::LAMP_SHADOWS) var shadows: Texels;
 @if(LAMP_GROUP && LAMP_FRAME_UNIFORM)
-@group(constants::LAMP_GROUP) @binding(constants::LAMP_FRAME) var<uniform> texels: array<vec4<u32>, 4>;
+@group(constants::LAMP_GROUP) @binding(constants::LAMP_FRAME) var<uniform> texels: array<vec4<u32>, 6>;
 
 fn texel(address: u32) -> vec2<u32> {
     return vec2(address & ((1u << WIDTH_BITS) - 1u), address >> WIDTH_BITS);
@@ -43,8 +43,8 @@ fn shadow_word(address: u32) -> u32 {
 }
 
 fn frame() -> Frame {
-    @if(LAMP_GROUP && LAMP_FRAME_UNIFORM) return unpack_Frame(texels[0], texels[1], texels[2], texels[3]);
-    @else return unpack_Frame(record(0u), record(1u), record(2u), record(3u));
+    @if(LAMP_GROUP && LAMP_FRAME_UNIFORM) return unpack_Frame(texels[0], texels[1], texels[2], texels[3], texels[4], texels[5]);
+    @else return unpack_Frame(record(0u), record(1u), record(2u), record(3u), record(4u), record(5u));
 }
 
 // What a switch multiplies light by.

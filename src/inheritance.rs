@@ -49,16 +49,18 @@ pub(crate) struct Hierarchy<'w, 's, A: Component, B: Component> {
 
 impl<A: Component, B: Component> Hierarchy<'_, '_, A, B> {
     /// Brings `all` up to date. `value_of` is given an entity, its parent's value and its own old one.
+    /// `due` are entities whose value may have changed for some other reason.
     pub fn hand_down<V: PartialEq + Send + Sync>(
         &mut self,
         all: &mut Inherited<V>,
+        mut due: Vec<Entity>,
         mut value_of: impl FnMut(Entity, Option<&V>, Option<&V>) -> Option<V>,
     ) {
         all.changed.clear();
         if all.is_empty() && self.sources.is_empty() {
             return;
         }
-        let mut due: Vec<_> = self.removed.0.read().chain(self.removed.1.read()).collect();
+        due.extend(self.removed.0.read().chain(self.removed.1.read()));
         due.extend(self.detached.0.read().chain(self.detached.1.read()).chain(&self.changed));
         while let Some(entity) = due.pop() {
             let (parent, children) = self.family.get(entity).unwrap_or_default();
@@ -84,7 +86,7 @@ pub(crate) fn follow_marker<M: Component, Undo: Component>(app: &mut App, wins_t
     let follow = move |mut hierarchy: Hierarchy<M, Undo>,
                        mut under: ResMut<Under<M>>,
                        markers: Query<(Has<M>, Has<Undo>), Allow<Disabled>>| {
-        hierarchy.hand_down(&mut under, |entity, above, _| match markers.get(entity).ok()? {
+        hierarchy.hand_down(&mut under, Vec::new(), |entity, above, _| match markers.get(entity).ok()? {
             (false, false) => above.copied(),
             (is_marked, is_undone) => {
                 (is_marked && (wins_ties || !is_undone)).then_some(PhantomData)

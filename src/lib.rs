@@ -2,6 +2,7 @@
 
 pub mod camera;
 pub mod clock;
+pub mod indirect;
 #[cfg(feature = "panel_without_fonts")]
 pub mod panel;
 pub mod prop;
@@ -77,6 +78,7 @@ pub mod prelude {
             Adaptation, Alarm, AlarmRang, Crossing, Daylight, HourStruck, NewDay, Pace, Phase,
             Site, StagedSky, SunCrossed, WorldClock, between_hours, in_phase, is_day, is_night,
         },
+        indirect::IndirectLight,
         lamp::{
             Lamp, LampBlocker, LampOverride, LampSet, LampShadows, Lamps, LightsAsLamps,
             NotLampBlocker, Rule, StandIns, Switch,
@@ -94,7 +96,8 @@ pub mod prelude {
 ///
 /// Each of these can be disabled: [`ClockPlugin`](clock::ClockPlugin), [`SunPlugin`](sky::SunPlugin),
 /// [`SkyPlugin`](sky::SkyPlugin), [`LampPlugin`](lamp::LampPlugin),
-/// [`LampShadowPlugin`](lamp::LampShadowPlugin), [`StandInPlugin`](lamp::StandInPlugin),
+/// [`LampShadowPlugin`](lamp::LampShadowPlugin), [`IndirectLightPlugin`](indirect::IndirectLightPlugin),
+/// [`StandInPlugin`](lamp::StandInPlugin),
 /// [`LampMaterialPlugin`](material::LampMaterialPlugin), [`HaloPlugin`](material::HaloPlugin),
 /// [`ShapePlugin`](shape::ShapePlugin), [`PropPlugin`](prop::PropPlugin) and
 /// [`LensPlugin`](camera::LensPlugin).
@@ -109,6 +112,7 @@ impl PluginGroup for LamplighterPlugins {
             .add(sky::SkyPlugin)
             .add(lamp::LampPlugin)
             .add(lamp::LampShadowPlugin)
+            .add(indirect::IndirectLightPlugin)
             .add(lamp::StandInPlugin)
             .add(material::LampMaterialPlugin)
             .add(material::HaloPlugin)

@@ -34,11 +34,22 @@ impl Viewer {
         self.frustum.intersects_obb(bounds, to_world, true, false)
     }
 
+    /// Where detail is most needed: at its eye. An orthographic camera's eye may be anywhere, and so
+    /// it is where that looks at the ground, if it does.
+    pub fn focus(&self) -> Vec3A {
+        let forward = -Vec3A::from_vec4(self.clip_from_world.row(2)).normalize_or_zero();
+        let is_aimed = self.is_orthographic() && forward.y < -0.1 && self.eye.y > 0.0;
+        if is_aimed { self.eye - forward * (self.eye.y / forward.y) } else { self.eye }
+    }
+
+    fn is_orthographic(&self) -> bool {
+        self.clip_from_world.row(3).truncate() == Vec3::ZERO
+    }
+
     /// About how many pixels something of this width would cover if the camera turned to it.
     pub fn pixels_if_faced(&self, centre: Vec3A, width: f32) -> f32 {
-        let is_orthographic = self.clip_from_world.row(3).truncate() == Vec3::ZERO;
         width * self.pixels_per_metre
-            / if is_orthographic { 1.0 } else { self.eye.distance(centre).max(1e-3) }
+            / if self.is_orthographic() { 1.0 } else { self.eye.distance(centre).max(1e-3) }
     }
 
     /// About how many pixels something of this width covers.

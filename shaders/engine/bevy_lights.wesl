@@ -16,6 +16,7 @@ import bevy_pbr::render::{
 import package::{
     lamps::{Receiver, receiver_of},
     layouts::{STAND_IN_MASK, STAND_IN_TAG},
+    probes::{Shelter, lamp_gain, shelter_at},
     surface::{Surface, surface_with_response},
 };
 
@@ -142,13 +143,21 @@ fn clustered_luminance(in: PbrInput, surface: lighting::LightingInput, stand_ins
     return sum;
 }
 
-fn receiver_in_view(in: PbrInput, surface: Surface) -> Receiver {
-    var receiver = receiver_of(surface);
+// From a surface to a point that is sure to be outside every blocker.
+fn nudge_of(in: PbrInput) -> vec3<f32> {
+    // A pixel on an edge is shaded at its centre, which may lie past the edge and inside a wall.
+    let pixel = 2.0 / (in.frag_coord.w * view.clip_from_view[1][1] * view.viewport.w);
+    @if(MULTISAMPLED) return in.V * (0.7 * pixel / max(dot(in.N, in.V), 0.1));
+    @else return vec3(0.0);
+}
+
+fn shelter_of(in: PbrInput) -> Shelter {
+    return shelter_at(in.world_position.xyz + nudge_of(in), in.world_normal);
+}
+
+fn receiver_in_view(in: PbrInput, surface: Surface, shelter: Shelter) -> Receiver {
+    var receiver = receiver_of(surface, lamp_gain(shelter));
     receiver.has_shadows = (in.flags & MESH_FLAGS_SHADOW_RECEIVER_BIT) != 0u;
-    @if(MULTISAMPLED) {
-        // A pixel on an edge is shaded at its centre, which may lie past the edge and inside a wall.
-        let pixel = 2.0 / (in.frag_coord.w * view.clip_from_view[1][1] * view.viewport.w);
-        receiver.nudge = surface.to_eye * (0.7 * pixel / max(surface.n_dot_v, 0.1));
-    }
+    receiver.nudge = nudge_of(in) * sign(dot(surface.to_eye, in.V));
     return receiver;
 }

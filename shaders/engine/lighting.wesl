@@ -9,9 +9,9 @@ import bevy_pbr::render::{
     pbr_types::PbrInput,
 };
 import package::{
-    bevy_lights::{cluster_of, clustered_luminance, front_of, receiver_in_view, rect_luminance, surface_of, view_depth},
+    bevy_lights::{cluster_of, clustered_luminance, front_of, receiver_in_view, rect_luminance, shelter_of, surface_of, view_depth},
     lamps::gather,
-    sky_light::{flat_luminance, sky_for_flat},
+    sky_light::ambient_luminance,
     sun_shadow::sun_visibility,
     surface::reflected,
 };
@@ -21,8 +21,9 @@ import package::{
 fn lean_luminance(in: PbrInput) -> vec3<f32> {
     var input = front_of(in);
     let surface = surface_of(input);
+    let shelter = shelter_of(in);
 
-    var sum = flat_luminance(in, input) + sky_for_flat(in, input);
+    var sum = ambient_luminance(in, input, shelter);
     @if(ENVIRONMENT_MAP) {
         var cluster = cluster_of(in);
         let environment = environment_map_light(&input, &cluster, false);
@@ -50,5 +51,5 @@ fn lean_luminance(in: PbrInput) -> vec3<f32> {
     }
     @if(AREA_LIGHT_LUTS) sum += rect_luminance(in, input);
     @if(!NO_HOST_LIGHTS) sum += clustered_luminance(in, input, false);
-    return sum + gather(receiver_in_view(in, surface)).luminance;
+    return sum + gather(receiver_in_view(in, surface, shelter)).luminance;
 }

@@ -6,10 +6,11 @@ import bevy_pbr::render::{
     pbr_types::{PbrInput, STANDARD_MATERIAL_FLAGS_ATTENUATION_ENABLED_BIT},
 };
 import package::{
-    bevy_lights::{back_of, clustered_luminance, front_of, receiver_in_view, surface_of},
+    bevy_lights::{back_of, clustered_luminance, front_of, receiver_in_view, shelter_of, surface_of},
     lamps::{gather, heat_color},
     lighting::lean_luminance,
-    sky_light::sky_for_flat,
+    probes::Shelter,
+    sky_light::{ambient_luminance, flat_luminance},
 };
 
 // The share of the light from behind that a tinted volume lets through, by Bevy's rule.
@@ -23,9 +24,9 @@ fn attenuation(in: PbrInput) -> vec3<f32> {
 }
 
 // The cd/m² to add to Bevy's lighting: the lamps, less the stand-ins that it has counted for them.
-fn lamps_for_stand_ins(in: PbrInput) -> vec3<f32> {
+fn lamps_for_stand_ins(in: PbrInput, shelter: Shelter) -> vec3<f32> {
     let front = front_of(in);
-    var receiver = receiver_in_view(in, surface_of(front));
+    var receiver = receiver_in_view(in, surface_of(front), shelter);
     @if(LAMPS_LAYERED) {
         receiver.has_layers = true;
         receiver.layers.input = front;
@@ -34,7 +35,7 @@ fn lamps_for_stand_ins(in: PbrInput) -> vec3<f32> {
 
     @if(STANDARD_MATERIAL_DIFFUSE_TRANSMISSION) {
         let back = back_of(in);
-        let behind = gather(receiver_in_view(in, surface_of(back))).luminance - clustered_luminance(in, back, true);
+        let behind = gather(receiver_in_view(in, surface_of(back), shelter)).luminance - clustered_luminance(in, back, true);
         sum += behind * attenuation(in);
     }
     return sum;
@@ -52,7 +53,11 @@ fn apply_pbr_lighting(in: PbrInput) -> vec4<f32> {
             light = lean_luminance(in) * view.exposure + emissive.rgb * alpha * mix(1.0, view.exposure, emissive.a);
         } @else {
             light = pbr_functions::apply_pbr_lighting(in).rgb;
-            @if(LAMP_GROUP) light += (lamps_for_stand_ins(in) + sky_for_flat(in, front_of(in))) * view.exposure;
+            @if(LAMP_GROUP) {
+                let shelter = shelter_of(in);
+                let sky = ambient_luminance(in, front_of(in), shelter) - flat_luminance(in, front_of(in));
+                light += (lamps_for_stand_ins(in, shelter) + sky) * view.exposure;
+            }
         }
         // Right beside a strong lamp, light can pass what a half float holds.
         return vec4(clamp(light, vec3(0.0), vec3(6e4)), alpha);

@@ -9,6 +9,7 @@ import bevy_pbr::render::{
 import package::{
     bevy_lights::{cluster_of, f0_from},
     layouts::SKY_MAP,
+    probes::{Shelter, bounce_on, ground_luminance, sky_seen},
     sky_map::{DIFFUSE_LEVEL, interpolate, level_size, level_start, place_of},
     tables::{frame, record},
 };
@@ -21,8 +22,18 @@ fn sky_at(place: vec2<f32>, level: u32) -> vec3<f32> {
     return interpolate(record(SKY_MAP + level_start(level) + u32(i32(cell.y * size + cell.x))), place * size - cell);
 }
 
-// The cd/m² that a surface reflects of the sky map.
-fn sky_luminance(in: PbrInput, input: LightingInput) -> vec3<f32> {
+// The cd/m² from around a direction, where the sky map has `open`. The real surfaces take the place of its ground.
+fn sheltered(open: vec3<f32>, direction: vec3<f32>, shelter: Shelter) -> vec3<f32> {
+    let whole = open * lights.ambient_color.rgb;
+    @if(NO_PROBES) return whole;
+    @else {
+        let sky = whole - ground_luminance() * (0.5 - 0.5 * direction.y);
+        return max(sky * sky_seen(shelter, direction) + bounce_on(shelter, direction), vec3(0.0));
+    }
+}
+
+// The cd/m² that a surface reflects of the sky and of other surfaces.
+fn sky_luminance(in: PbrInput, input: LightingInput, shelter: Shelter) -> vec3<f32> {
     let base = input.layers[0];
     let f0 = f0_from(input);
     // As in `surface.wesl`, light that bounces more than once between microfacets is put back.
@@ -31,13 +42,14 @@ fn sky_luminance(in: PbrInput, input: LightingInput) -> vec3<f32> {
 
     // A rough lobe leans towards the normal (Lagarde and de Rousiers, "Moving Frostbite to PBR").
     let smoothness = 1.0 - base.roughness;
-    let place = place_of(mix(base.N, base.R, smoothness * (sqrt(smoothness) + base.roughness)));
+    let lobe = normalize(mix(base.N, base.R, smoothness * (sqrt(smoothness) + base.roughness)));
+    let place = place_of(lobe);
     let level = saturate(base.perceptual_roughness) * (f32(DIFFUSE_LEVEL) - 1e-3);
     let mirrored = mix(sky_at(place, u32(i32(level))), sky_at(place, u32(i32(level)) + 1u), fract(level));
 
-    let diffuse = input.diffuse_color * (1.0 - specular) * sky_at(place_of(base.N), DIFFUSE_LEVEL);
+    let diffuse = input.diffuse_color * (1.0 - specular) * sheltered(sky_at(place_of(base.N), DIFFUSE_LEVEL), base.N, shelter);
     let occlusion = min(in.diffuse_occlusion, vec3(in.specular_occlusion));
-    return (diffuse * in.diffuse_occlusion + specular * mirrored * occlusion) * lights.ambient_color.rgb;
+    return diffuse * in.diffuse_occlusion + specular * sheltered(mirrored, lobe, shelter) * occlusion;
 }
 
 // One where the sky map takes the place of the ambient light. A game's own baked light wins.
@@ -61,8 +73,8 @@ fn flat_luminance(in: PbrInput, input: LightingInput) -> vec3<f32> {
         in.world_position, in.N, in.V, base.NdotV, input.diffuse_color, f0_from(input), base.perceptual_roughness, in.diffuse_occlusion);
 }
 
-// The cd/m² to add to that.
-fn sky_for_flat(in: PbrInput, input: LightingInput) -> vec3<f32> {
-    @if(NO_SKY_MAP || !LAMP_GROUP) return vec3(0.0);
-    @else return (sky_luminance(in, input) - flat_luminance(in, input)) * sky_share(in, input);
+// The one or the other.
+fn ambient_luminance(in: PbrInput, input: LightingInput, shelter: Shelter) -> vec3<f32> {
+    @if(NO_SKY_MAP || !LAMP_GROUP) return flat_luminance(in, input);
+    @else return select(flat_luminance(in, input), sky_luminance(in, input, shelter), sky_share(in, input) > 0.0);
 }

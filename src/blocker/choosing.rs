@@ -107,6 +107,7 @@ impl Meshes<'_, '_> {
                 mesh: mesh.id(),
                 to_world: place.affine(),
                 mask: None,
+                albedo: None,
                 layers: layers.cloned().unwrap_or_default(),
                 bounds: bounds.map(|it| Aabb3d { min: it.min(), max: it.max() }),
             })

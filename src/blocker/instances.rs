@@ -23,6 +23,8 @@ pub(super) struct Instance {
     pub mesh: AssetId<Mesh>,
     pub to_world: Affine3A,
     pub mask: Option<Mask>,
+    /// `None` if it is no part of the [`Scenery`](super::Scenery).
+    pub albedo: Option<Vec3>,
     pub layers: RenderLayers,
     /// Bevy's box around the mesh, which says where it will be until its model is built.
     pub bounds: Option<Aabb3d>,
@@ -58,6 +60,8 @@ pub(super) struct Instances {
     swaps: EntityHashMap<u32>,
     /// Where triangles have come or gone in this frame.
     pub changes: Vec<Aabb3d>,
+    /// The same for the scenery, and where that has another colour.
+    pub scenery_changes: Vec<Aabb3d>,
 }
 
 impl Instances {
@@ -84,6 +88,12 @@ impl Instances {
         }
     }
 
+    /// Whether any of those whose box is on a ray `stops` it.
+    pub fn any_along(&self, ray: (Vec3A, Vec3A, f32), stops: impl Fn(&Instance) -> bool) -> bool {
+        let mut trees = self.groups.iter().flat_map(|group| &group.tree);
+        trees.any(|tree| tree.cast(ray, |entity, _| stops(&self.all[entity].0).then_some((0.0, ()))).is_some())
+    }
+
     /// One that gets a new mesh in every frame, as a rope may, would be awaited for ever.
     pub fn awaits(&self, bounds: Aabb3d, models: &Models) -> bool {
         let mut awaits = false;
@@ -96,6 +106,12 @@ impl Instances {
     }
 
     pub fn set(&mut self, entity: Entity, instance: Option<Instance>, models: &mut Models) {
+        // Lamps need not be traced again for a colour.
+        if let Some(((old, group), new)) = self.all.get_mut(&entity).zip(instance.as_ref())
+            && std::mem::replace(&mut old.albedo, new.albedo) != new.albedo
+        {
+            self.scenery_changes.extend(group.map(|group| self.groups[group].members[&entity]));
+        }
         if self.get(entity) != instance.as_ref() {
             self.place(entity, instance, models);
         }
@@ -123,7 +139,9 @@ impl Instances {
                 self.by_mesh.remove(&old.mesh);
             }
             if let Some(group) = group {
-                self.changes.extend(self.groups[group].members.remove(&entity));
+                let bounds = self.groups[group].members.remove(&entity);
+                self.changes.extend(bounds);
+                self.scenery_changes.extend(old.albedo.and(bounds));
                 self.groups[group].is_stale = true;
             }
         }
@@ -143,6 +161,7 @@ impl Instances {
             self.groups[index].members.insert(entity, bounds);
             self.groups[index].is_stale = true;
             self.changes.push(bounds);
+            self.scenery_changes.extend(instance.albedo.map(|_| bounds));
             index
         });
         self.all.insert(entity, (instance, group));

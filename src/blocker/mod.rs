@@ -9,18 +9,23 @@ mod cabin;
 mod choosing;
 mod edits;
 mod face;
+mod finish;
 mod fixture;
+mod gaps;
 mod instances;
 mod intake;
 mod light;
 mod mask;
 mod models;
 mod motion;
+mod nearby;
 mod opacity;
+mod paint;
 mod pieces;
 mod proxy;
 mod rays;
 mod sampling;
+mod scenery;
 mod sheet;
 mod solid;
 mod sources;
@@ -35,7 +40,11 @@ pub(crate) use {
     bvh::Bvh,
     fixture::clearance,
     light::Light,
-    opacity::{Opacity, follow_material},
+    finish::{Finish, follow_material},
+    nearby::Met,
+    opacity::Opacity,
+    paint::Paint,
+    scenery::{Columns, SKY_REACH, Scenery},
     rays::{Cursor, Surroundings, Triangle},
     solid::Solid,
     world::{Blockers, part_way_to},
@@ -66,10 +75,10 @@ pub(crate) struct TakeBlockers;
 
 /// There must be meshes.
 pub(crate) fn plugin(app: &mut App) {
-    follow_material(app, Opacity::of_standard);
+    follow_material(app, Finish::of_standard);
     let systems =
-        (opacity::inquire, taking::take).chain().after(VisibilitySystems::CalculateBounds);
-    app.init_resource::<opacity::Opacities>()
+        (finish::inquire, taking::take).chain().after(VisibilitySystems::CalculateBounds);
+    app.init_resource::<finish::Finishes>()
         .add_plugins((choosing::plugin, Inquiry::plugin))
         .add_systems(PostUpdate, systems.in_set(TakeBlockers).in_set(LamplighterSystems::Index));
 }

@@ -9,27 +9,11 @@ use bevy::{
 
 use super::{
     anchor::{Anchor, Movers},
-    bvh::{Bvh, transformed, with_volume},
+    bvh::Bvh,
     face::{Face, Hit},
     fixture::{self, Wall},
-    instances::Instance,
-    mask::Mask,
-    pieces::Piece,
+    nearby::{Met, Nearby, askew},
 };
-
-/// Added to each ray. One exactly along the side of a box can miss it, and grids line up so.
-const ASKEW: Vec3A = vec3a(3.1e-5, 1.7e-5, 2.3e-5);
-
-/// A piece of a blocker.
-#[derive(Clone)]
-pub(super) struct Nearby {
-    piece: Piece,
-    to_lamp: Affine3A,
-    to_mesh: Affine3A,
-    mask: Option<Mask>,
-    /// Its mesh, if that is in motion.
-    mover: Option<Entity>,
-}
 
 /// One of those around a lamp.
 pub(crate) struct Triangle {
@@ -41,53 +25,6 @@ pub(crate) struct Triangle {
 #[derive(Default)]
 pub(crate) struct Cursor(usize, usize);
 
-impl Nearby {
-    /// Adds those of an instance's pieces that have triangles within `bounds` of the world.
-    pub fn collect(
-        (instance, mover): (&Instance, Option<Entity>),
-        pieces: &Bvh<Piece>,
-        (lamp, bounds): (Vec3A, Aabb3d),
-        found: &mut Vec<Self>,
-    ) {
-        let Affine3A { matrix3, translation } = instance.to_world;
-        let to_lamp = Affine3A { matrix3: with_volume(matrix3), translation: translation - lamp };
-        let Some(to_mesh) = Some(to_lamp.inverse()).filter(Affine3A::is_finite) else { return };
-        let bounds =
-            transformed(Aabb3d { min: bounds.min - lamp, max: bounds.max - lamp }, &to_mesh);
-        pieces.touching(bounds, |piece| {
-            piece.touching(bounds, |_| {
-                found.push(Self {
-                    piece: piece.clone(),
-                    to_lamp,
-                    to_mesh,
-                    mask: instance.mask.clone(),
-                    mover,
-                });
-                false
-            });
-            true
-        });
-    }
-
-    fn corners(&self, face: &Face) -> [Vec3A; 3] {
-        face.corners.map(|it| self.to_lamp.transform_point3a(it.into()))
-    }
-}
-
-/// Whether a point is inside a mesh: the first face above it is seen from behind.
-pub(super) fn encloses(instance: &Instance, pieces: &Bvh<Piece>, point: Vec3A) -> bool {
-    let to_mesh = instance.to_world.inverse();
-    let (from, up) =
-        (to_mesh.transform_point3a(point), to_mesh.transform_vector3a(Vec3A::Y + ASKEW));
-    let is_behind = |face: &Face, _| {
-        Some((face.intersect(from, up).filter(|it| it.0 > 0.0)?.0, face.normal().dot(up) > 0.0))
-    };
-    from.is_finite()
-        && pieces
-            .cast((from, up, f32::MAX), |piece, reach| piece.cast((from, up, reach), is_behind))
-            .is_some_and(|it| it.1)
-}
-
 /// The blockers around one lamp.
 pub(crate) struct Surroundings {
     pieces: Bvh<Nearby>,
@@ -98,12 +35,18 @@ pub(crate) struct Surroundings {
 
 impl Surroundings {
     pub(super) fn new(pieces: &[Nearby], clearance: f32) -> Option<Self> {
-        let pieces = Bvh::new(pieces, |it| transformed(it.piece.bounds(), &it.to_lamp))?;
+        let pieces = Bvh::new(pieces, Nearby::bounds)?;
         Some(Self { pieces, clearance, walls: OnceLock::new() })
     }
 
     /// What stops the lamp's light in a direction, within `reach`.
     pub fn cast(&self, direction: Vec3A, reach: f32) -> Option<Hit> {
+        self.meet(direction, reach).map(|it| it.hit)
+    }
+
+    /// The same, with its colour.
+    #[inline]
+    pub fn meet(&self, direction: Vec3A, reach: f32) -> Option<Met> {
         let met = self.first((Vec3A::ZERO, direction, reach), |hit, face, near| {
             !fixture::may_be(hit.point, || near.corners(face), self.clearance)
                 || self.walls().iter().any(|wall| wall.has(hit))
@@ -138,13 +81,13 @@ impl Surroundings {
         reach: f32,
         to_world: impl Fn(Entity) -> Option<Affine3A>,
     ) -> Movers {
-        let moves = || self.pieces.items().iter().map(|it| it.mover.is_some());
+        let moves = || self.pieces.items().iter().map(|it| it.is_moving);
         if !moves().any(|it| it) {
             return default();
         }
         let ways = Vec3A::AXES.into_iter().flat_map(|axis| [axis, -axis]);
         let met = ways.filter_map(|way| self.first((Vec3A::ZERO, way, reach), |_, _, _| true));
-        let nearest = met.min_by_key(|it| FloatOrd(it.0.point.length())).and_then(|it| it.1);
+        let nearest = met.min_by_key(|it| FloatOrd(it.0.hit.point.length())).and_then(|it| it.1);
         let anchor = nearest.and_then(|mesh| Some(Anchor { mesh, to_world: to_world(mesh)? }));
         Movers { anchor, is_mixed: anchor.is_none() || !moves().all(|it| it) }
     }
@@ -155,7 +98,7 @@ impl Surroundings {
 
     fn walls(&self) -> &[Wall] {
         let cast = |origin, direction, reach| {
-            self.first((origin, direction, reach), |_, _, _| true).map(|it| it.0)
+            self.first((origin, direction, reach), |_, _, _| true).map(|it| it.0.hit)
         };
         self.walls.get_or_init(|| fixture::walls(self.clearance, cast))
     }
@@ -165,22 +108,13 @@ impl Surroundings {
         &self,
         (origin, direction, reach): (Vec3A, Vec3A, f32),
         stops: impl Fn(&Hit, &Face, &Nearby) -> bool,
-    ) -> Option<(Hit, Option<Entity>)> {
-        let direction = direction + ASKEW;
+    ) -> Option<(Met, Option<Entity>)> {
+        let direction = askew(direction);
         // A lamp that lies in a surface shines on both sides of it.
         let least = 1e-3 * self.clearance;
         let met = self.pieces.cast((origin, direction, reach), |near, reach| {
-            let from = near.to_mesh.transform_point3a(origin);
-            let along = near.to_mesh.transform_vector3a(direction);
-            near.piece.cast((from, along, reach), |face, reach| {
-                let (distance, uv) =
-                    face.intersect(from, along).filter(|it| (least..reach).contains(&it.0))?;
-                let normal = near.to_mesh.matrix3.transpose() * face.normal().normalize();
-                let normal = normal.try_normalize()? * normal.dot(direction).signum();
-                let hit = Hit { point: origin + direction * distance, normal };
-                let is_solid = near.mask.as_ref().is_none_or(|mask| mask.is_solid(uv));
-                (is_solid && stops(&hit, face, near)).then_some((distance, (hit, near.mover)))
-            })
+            let (distance, met) = near.cast((origin, direction, reach), least, |hit, face| stops(hit, face, near))?;
+            Some((distance, (met, near.is_moving.then_some(near.mesh))))
         });
         met.map(|it| it.1)
     }

@@ -9,7 +9,8 @@ use super::{
     instances::Instance,
     intake::Intake,
     motion::Poses,
-    opacity::{Opacities, Opacity},
+    finish::{Finish, Finishes},
+    opacity::Opacity,
     proxy::Fit,
     solid::Solid,
     sources::Sources,
@@ -28,7 +29,7 @@ const LEAST: usize = 64;
 #[derive(SystemParam)]
 pub(super) struct Taker<'w, 's> {
     blockers: ResMut<'w, Blockers>,
-    opacities: ResMut<'w, Opacities>,
+    finishes: ResMut<'w, Finishes>,
     meshes: Meshes<'w, 's>,
     poses: Poses<'w, 's>,
     assets: Edits<'w, 's>,
@@ -36,8 +37,8 @@ pub(super) struct Taker<'w, 's> {
 }
 
 pub(super) fn take(mut taker: Taker, mut problems: ResMut<Problems>) {
-    taker.assets.follow(&mut taker.blockers, &mut taker.opacities);
-    let mut due = std::mem::take(&mut taker.opacities.changed);
+    taker.assets.follow(&mut taker.blockers, &mut taker.finishes);
+    let mut due = std::mem::take(&mut taker.finishes.changed);
     let intake = taker.blockers.intake.take();
     let Some(deadline) = taker.blockers.deadline else {
         if intake.is_some() {
@@ -52,6 +53,7 @@ pub(super) fn take(mut taker: Taker, mut problems: ResMut<Problems>) {
     due.sort_unstable();
     due.dedup();
     taker.blockers.instances.changes.clear();
+    taker.blockers.instances.scenery_changes.clear();
     taker.follow(due, &mut intake, deadline);
     taker.admit(&mut intake, deadline);
 
@@ -98,22 +100,23 @@ impl Taker<'_, '_> {
     }
 
     /// `None` if it is not to stop light.
-    fn look_at(&mut self, entity: Entity) -> Option<(Instance, Opacity)> {
+    fn look_at(&mut self, entity: Entity) -> Option<(Instance, Finish)> {
         let instance = self.meshes.get(entity)?;
-        let opacity = self.opacities.of(entity, self.meshes.is_marked(entity));
-        (opacity != Opacity::Clear).then_some((instance, opacity))
+        let finish = self.finishes.of(entity, self.meshes.is_marked(entity));
+        (finish.opacity != Opacity::Clear).then_some((instance, finish))
     }
 
     /// Makes it an instance, a body or neither.
     fn place(
         &mut self,
         entity: Entity,
-        seen: Option<(Instance, Opacity)>,
+        seen: Option<(Instance, Finish)>,
         Intake { motion, places, .. }: &mut Intake,
         deadline: Instant,
     ) {
-        let Blockers { copies, models, masks, instances, bodies, .. } = &mut *self.blockers;
-        let instance = seen.and_then(|(mut instance, opacity)| {
+        let Blockers { copies, models, masks, tints, instances, bodies, .. } = &mut *self.blockers;
+        let paint = seen.as_ref().map(|it| it.1.paint).unwrap_or_default();
+        let instance = seen.and_then(|(mut instance, Finish { opacity, .. })| {
             if let Opacity::Masked { texture, cutoff, uv_transform } = opacity {
                 // Where the holes cannot be read, no shadow is less wrong than that of a whole card.
                 let images = self.assets.images.as_ref()?;
@@ -157,7 +160,11 @@ impl Taker<'_, '_> {
             instances.set(entity, None, models);
         } else {
             bodies.remove(entity);
-            instances.set(entity, instance.filter(|_| pose.skin.is_none()), models);
+            let instance = instance.filter(|_| pose.skin.is_none()).map(|it| {
+                let albedo = tints.albedo(paint, (it.mesh, &self.assets.meshes), self.assets.images.as_deref());
+                Instance { albedo: albedo.filter(|_| !motion.is_moving(entity)), ..it }
+            });
+            instances.set(entity, instance, models);
         }
     }
 }

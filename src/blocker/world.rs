@@ -17,7 +17,9 @@ use super::{
     light::Light,
     mask::Masks,
     models::Models,
-    rays::{Nearby, Surroundings, encloses},
+    nearby::{Nearby, encloses},
+    paint::Tints,
+    rays::Surroundings,
     sources::Copies,
 };
 
@@ -26,11 +28,15 @@ pub(crate) struct Blockers {
     /// When this frame's work on them should end. While it is `None`, none are kept.
     pub deadline: Option<Instant>,
     pub max_bytes: usize,
+    /// Whether they are kept for the lamps, and whether for the sky.
+    pub stop_lamps: bool,
+    pub hide_sky: bool,
     pub(super) copies: Copies,
     pub(super) models: Models,
     pub(super) instances: Instances,
     pub(super) bodies: Bodies,
     pub(super) masks: Masks,
+    pub(super) tints: Tints,
     pub(super) intake: Option<Intake>,
 }
 
@@ -60,6 +66,11 @@ impl Blockers {
     /// Where triangles have come or gone in this frame. Bodies have no part in that.
     pub fn changes(&self) -> &[Aabb3d] {
         &self.instances.changes
+    }
+
+    /// The same for the [`Scenery`](super::Scenery).
+    pub fn scenery_changes(&self) -> &[Aabb3d] {
+        &self.instances.scenery_changes
     }
 
     pub fn bodies(&self) -> impl ExactSizeIterator<Item = &Body> {
@@ -92,6 +103,9 @@ impl Blockers {
     /// The share of a lamp's light that gets to a point. One that is not on a surface may be the
     /// origin of a figure or a crate, and is not shaded by that.
     pub fn transmittance(&self, light: &Light, point: Vec3A, is_on_surface: bool) -> f32 {
+        if !self.stop_lamps {
+            return 1.0;
+        }
         let (direction, length) = (point - light.position).normalize_and_length();
         // The origin of many a mesh is in its bottom face.
         let inside = (!is_on_surface).then_some(point + Vec3A::Y * 0.01);
@@ -122,7 +136,7 @@ impl Blockers {
             {
                 let moves = self.intake.as_ref().is_some_and(|it| it.motion.is_moving(entity));
                 Nearby::collect(
-                    (instance, moves.then_some(entity)),
+                    (entity, instance, moves),
                     pieces,
                     (light.position, bounds),
                     &mut nearby,

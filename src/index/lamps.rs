@@ -30,7 +30,7 @@ const REST_FRAMES: u32 = 64;
 pub(super) const MOST_CARRIERS: usize = 8;
 const WORTH_CARRYING: u32 = 256;
 /// The table of records begins with so many texels for the frame's values, and then the carriers'.
-pub(crate) const FRAME_TEXELS: u32 = 4;
+pub(crate) const FRAME_TEXELS: u32 = 6;
 /// After those comes the sky map, from this texel.
 pub(crate) const SKY_MAP: u32 = SKY_MAP_SIZE.x;
 

@@ -26,7 +26,7 @@ pub use with_lamps::{
 pub(crate) use {stand_in::StandIn, with_lamps::add_material};
 
 use crate::{
-    blocker::{Opacity, follow_material},
+    blocker::{Finish, Opacity, Paint, follow_material},
     engine,
     problem::{Problems, require},
     schedule::{LamplighterSystems, has_renderer},
@@ -65,8 +65,9 @@ impl Plugin for LampMaterialPlugin {
         with_lamps::Joined::add::<LampMaterial>(app);
         engine::once_used::<LampMaterial>(app, |app| {
             engine::join::<LampMaterial>(app.add_plugins(pipeline::plugin));
-            follow_material(app, |it: &LampMaterial| {
-                Opacity::new(it.alpha_mode, it.base_color, &it.base_color_texture, it.uv_transform)
+            follow_material(app, |it: &LampMaterial| Finish {
+                opacity: Opacity::new(it.alpha_mode, it.base_color, &it.base_color_texture, it.uv_transform),
+                paint: Paint::new(it.base_color, &it.base_color_texture, it.unlit),
             });
             app.add_systems(PostUpdate, lamp_material::check.in_set(LamplighterSystems::Materials));
         });

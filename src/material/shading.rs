@@ -5,6 +5,7 @@ use bevy::prelude::*;
 use crate::{
     engine::{Omissions, Shaders},
     index::LampIndex,
+    indirect::Probes,
     shadow::Shadows,
     sky::SkyLit,
     tables,
@@ -42,11 +43,12 @@ pub(super) fn omit_unused(
     mut omissions: ResMut<Omissions>,
     suns: Query<&DirectionalLight>,
     host_lights: Query<(), Or<(With<PointLight>, With<SpotLight>)>>,
-    (index, shadows, sky_lit): (Res<LampIndex>, Res<Shadows>, Res<SkyLit>),
+    (index, shadows, probes, sky_lit): (Res<LampIndex>, Res<Shadows>, Res<Probes>, Res<SkyLit>),
 ) {
     let defs = |all: &[(&'static str, bool)]| all.iter().filter(|it| it.1).map(|it| it.0).collect();
     let stable = defs(&[
         ("NO_SKY_MAP", sky_lit.is_empty()),
+        ("NO_PROBES", !probes.are_drawn()),
         ("NO_SUN_SHADOWS", !suns.iter().any(|sun| sun.shadow_maps_enabled)),
         ("NO_LAMP_SHADOWS", !shadows.is_drawn()),
     ]);

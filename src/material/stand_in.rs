@@ -96,7 +96,7 @@ fn assign(
     });
     // On WebGL2 Bevy has one shadow map for point lights, and none for spots beside the sun's. A
     // lamp that gave its light to one without would shine through walls.
-    let can_cast = needed.0 && webgl2.is_none() && !blockers.is_empty();
+    let can_cast = needed.0 && webgl2.is_none() && blockers.stop_lamps && !blockers.is_empty();
     let shadow_maps = if can_cast { shadows.at(*quality).shadow_maps } else { 0 };
     let plain = if needed.0 { quality.budget(settings.budget, BUDGETS).min(room) } else { 0 };
     let step = (time.delta_secs() / FADE).clamp(1e-3, 1.0);

@@ -23,6 +23,7 @@ pub use typed::time_of_day;
 pub use widgets::{choice, vector};
 
 use crate::{
+    indirect::IndirectLight,
     camera::{Lens, Viewpoint},
     clock::{Adaptation, Daylight, Site, WorldClock},
     material::Shading,
@@ -74,6 +75,7 @@ pub struct PanelSections<'w, 's> {
     shading: Option<ResMut<'w, Shading>>,
     overrule: ResMut<'w, LampOverride>,
     shadows: ResMut<'w, LampShadows>,
+    indirect: Option<ResMut<'w, IndirectLight>>,
     lamps: Lamps<'w, 's>,
     problems: Res<'w, Problems>,
     real_time: Res<'w, Time<Real>>,

@@ -6,10 +6,10 @@ use super::{
     PanelSections, slider,
     widgets::{choice, edit},
 };
-use crate::{clock::Adaptation, sky::Look};
+use crate::{clock::Adaptation, indirect::IndirectLight, sky::Look};
 
 impl PanelSections<'_, '_> {
-    /// The [`Look`], and how dark the night may get.
+    /// The [`Look`], how dark the night may get, and the [`IndirectLight`].
     pub fn sky(&mut self, ui: &mut egui::Ui) {
         if let Some(look) = &mut self.look {
             edit(ui, look, Look::validate, controls);
@@ -21,7 +21,15 @@ impl PanelSections<'_, '_> {
                 ui.add(floor.smallest_positive(0.005)).on_hover_text(tip);
             }
         });
+        if let Some(indirect) = &mut self.indirect {
+            edit(ui, indirect, |_| Ok(()), indirect_controls);
+        }
     }
+}
+
+fn indirect_controls(ui: &mut egui::Ui, it: &mut IndirectLight) {
+    ui.checkbox(&mut it.sky_visibility, "sky visibility").on_hover_text("Whether roofs and walls hide the sky");
+    ui.checkbox(&mut it.bounce, "bounce").on_hover_text("Whether surfaces throw light back");
 }
 
 fn controls(ui: &mut egui::Ui, look: &mut Look) {

@@ -3,13 +3,18 @@
 use bevy::{ecs::system::SystemParam, math::Vec3A, prelude::*};
 
 use crate::{
+    indirect::{Asked, Probes, sky_over},
     lamp::LampSet,
     packing::Texel,
     shadow::{Scene, Shadows},
+    sky::SkyLight,
     switch::Wirings,
 };
 
-/// Reads the state of the lamps, as last drawn. It works without a renderer.
+/// A query casts so many for each of the sky's 32 sectors.
+const SKY_RAYS: u32 = 4;
+
+/// Reads the state of the lamps and the daylight, as last drawn. It works without a renderer.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -25,6 +30,9 @@ use crate::{
 pub struct Lamps<'w, 's> {
     scene: Scene<'w>,
     shadows: Res<'w, Shadows>,
+    probes: Option<Res<'w, Probes>>,
+    asked: Option<Res<'w, Asked>>,
+    sky: Option<Res<'w, SkyLight>>,
     wirings: Res<'w, Wirings>,
     sets: Query<'w, 's, &'static LampSet>,
 }
@@ -52,6 +60,27 @@ impl Lamps<'_, '_> {
     /// The lux that lamps put on a surface at `point`. Otherwise like [`light_at`](Self::light_at).
     pub fn light_on(&self, point: Vec3, normal: Dir3) -> LinearRgba {
         self.sum(point.into(), Some(normal))
+    }
+
+    /// The share of the sky's light that gets to level ground at a point: 1 in the open, and 0 in a cellar.
+    /// A figure or a car is not in its own shade.
+    ///
+    /// Where no camera needs the same, the level is taken in only from the first call on, and until then
+    /// all is open.
+    pub fn sky_visibility(&self, point: Vec3) -> f32 {
+        self.asked.iter().for_each(|it| it.note());
+        if self.scene.blockers.hide_sky { sky_over(point.into(), &self.scene, SKY_RAYS) } else { 1.0 }
+    }
+
+    /// The real lux that sky, sun and moon put on level ground at a point, without any bounce.
+    /// Otherwise like [`sky_visibility`](Self::sky_visibility).
+    pub fn daylight_at(&self, point: Vec3) -> LinearRgba {
+        let (Scene { blockers, world_cameras, .. }, share) = (&self.scene, self.sky_visibility(point));
+        let lux = self.sky.as_ref().map(|sky| {
+            let shows = || blockers.shows_sky(point.into(), sky.direction().into(), world_cameras.layers());
+            sky.real_lux(share, !blockers.hide_sky || shows())
+        });
+        LinearRgba::from_vec3(lux.unwrap_or_default())
     }
 
     /// How many visible lamps there are, on or off, those in sets included.
@@ -82,6 +111,16 @@ impl Lamps<'_, '_> {
     /// Whether every shadow has caught up with the blockers, the lamps and the cameras.
     pub fn shadows_settled(&self) -> bool {
         self.scene.blockers.is_built() && self.shadows.is_settled()
+    }
+
+    /// The bytes that [`IndirectLight`](crate::indirect::IndirectLight) takes, on the CPU and the GPU together.
+    pub fn indirect_bytes(&self) -> usize {
+        self.probes.as_ref().map_or(0, |it| it.bytes())
+    }
+
+    /// Whether the sky's visibility and the bounce have caught up too.
+    pub fn indirect_settled(&self) -> bool {
+        self.scene.blockers.is_built() && self.probes.as_ref().is_none_or(|it| it.are_settled())
     }
 
     fn sum(&self, point: Vec3A, normal: Option<Dir3>) -> LinearRgba {

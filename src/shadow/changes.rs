@@ -41,7 +41,7 @@ impl Changes {
 }
 
 /// Among very many changes, it is quicker to trace a few lamps needlessly than to sort it out.
-pub(super) fn few(changes: &[Aabb3d]) -> Vec<Aabb3d> {
+pub(crate) fn few(changes: &[Aabb3d]) -> Vec<Aabb3d> {
     let merged = |run: &[Aabb3d]| run.iter().fold(run[0], |all, change| all.merge(change));
     let mut changes = changes.to_vec();
     // Neighbours are merged, in strips of a chunk's width.

@@ -30,6 +30,7 @@ pub use settings::LampShadows;
 pub(crate) use {
     casters::{CASTER_CELLS, Caster},
     cell::OUTLINE_REACH,
+    changes::few,
     chart::ZOOM_STEPS,
     plane::{Link, Plane},
     scene::Scene,
@@ -53,7 +54,7 @@ impl Plugin for LampShadowPlugin {
         require(app);
         app.register_type::<(LampBlocker, NotLampBlocker)>();
         if app.world().contains_resource::<Assets<Mesh>>() {
-            let systems = (set_budget.before(TakeBlockers), trace.after(TakeBlockers));
+            let systems = (set_budget.before(TakeBlockers), trace.after(TakeBlockers)).in_set(TraceShadows);
             app.add_plugins(blocker::plugin).add_systems(
                 PostUpdate,
                 systems.after(RebuildIndex).in_set(LamplighterSystems::Index),
@@ -61,6 +62,10 @@ impl Plugin for LampShadowPlugin {
         }
     }
 }
+
+/// Takes the blockers that are wanted, and traces the lamps' shadows.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct TraceShadows;
 
 /// Sets up the resources that the other plugins read, so that each works without this one.
 pub(crate) fn require(app: &mut App) {
@@ -145,9 +150,8 @@ fn set_budget(
     (settings, quality): (Res<LampShadows>, Res<Quality>),
 ) {
     // A game's only lamp may be a flash that comes and goes.
-    let has_lamps = index.len() > 0 || blockers.deadline.is_some();
-    blockers.deadline =
-        (settings.enabled && has_lamps).then(|| Instant::now() + settings.frame_time());
+    blockers.stop_lamps = settings.enabled && (index.len() > 0 || blockers.stop_lamps);
+    blockers.deadline = (blockers.stop_lamps || blockers.hide_sky).then(|| Instant::now() + settings.frame_time());
     blockers.max_bytes = settings.at(*quality).bytes().1;
 }
 
@@ -159,7 +163,7 @@ fn trace(
     time: Res<Time<Real>>,
 ) {
     let (settings, layers) = (settings.at(*quality), scene.world_cameras.layers());
-    let is_wanted = shadows.is_drawn() || !scene.blockers.is_empty();
+    let is_wanted = scene.blockers.stop_lamps && (shadows.is_drawn() || !scene.blockers.is_empty());
     let deadline = scene.blockers.deadline.filter(|_| shadows.tiles.table.is_uploaded && is_wanted);
     let fits = |shadows: &mut Shadows| {
         shadows.tiles.cover(scene.index.tables().0.len());

@@ -19,6 +19,9 @@ pub struct FlatAmbient;
 #[derive(Resource, Default, Deref, PartialEq)]
 pub(crate) struct SkyLit(EntityHashSet);
 
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct ChooseSkyLit;
+
 /// With no light of its own, and no other sky behind it.
 type UnderOurSky =
     (Without<AmbientLight>, Without<EnvironmentMapLight>, Without<NoSky>, Without<Skybox>);

@@ -13,7 +13,7 @@ use crate::{clock::Daylight, noise::smoothstep};
 
 const CLOUD_HEIGHT_KM: f32 = 5.0;
 /// Between dry earth and old concrete.
-const GROUND_ALBEDO: Vec3 = vec3(0.26, 0.23, 0.18);
+pub(crate) const GROUND_ALBEDO: Vec3 = vec3(0.26, 0.23, 0.18);
 
 /// In cd/m². Pairs are for the sun and the moon.
 #[derive(Clone, Debug, Default)]
@@ -27,6 +27,8 @@ pub(super) struct SkyColors {
     pub cloud_light: Vec3,
     pub cloud_shade: Vec3,
     pub stars: f32,
+    /// The mean of the whole sky, with its clouds.
+    pub above: Vec3,
     /// Of level ground under the sky, and the sun or the moon.
     pub ground: Vec3,
 }
@@ -76,6 +78,7 @@ impl SkyColors {
 
         Self {
             ground: GROUND_ALBEDO * (above + sunlit),
+            above,
             scattered,
             glow,
             overhead: sky(Slice::zenith).lerp(cloud_shade * 0.6, overcast),

@@ -21,6 +21,8 @@ use crate::{
 const NOON_AMBIENT: f32 = 620.0;
 /// The share of an ambient light that Bevy has a white, matte surface reflect.
 const AMBIENT_RESPONSE: f32 = 0.45;
+/// The share of sunlight that comes through a closed deck of clouds, from all sides.
+const THROUGH_CLOUDS: f32 = 0.25;
 /// The sun's elevation at which the one directional light, which is then dark, turns to the moon.
 const HANDOVER: f32 = -1f32.to_radians();
 
@@ -32,6 +34,8 @@ pub struct SkyLight {
     direct: Vec3,
     ambient: Vec3,
     dimming: f32,
+    /// In real lux: what the sky puts on level ground, and what comes from `direction`.
+    real: (Vec3, Vec3),
     /// What real lux are multiplied by.
     pub(super) gain: f32,
     /// The part of that which is for the camera's exposure.
@@ -44,7 +48,27 @@ pub struct SkyLight {
     pub(super) colors: SkyColors,
 }
 
+/// What lights a place in the open, in cd/m² but for the sun's lux.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Surround {
+    pub sky: Vec3,
+    pub sun: Vec3,
+    pub ground: Vec3,
+    /// The least that a matte surface gets at night.
+    pub floor: Vec3,
+}
+
 impl SkyLight {
+    /// The real lux on level ground that sees this share of the sky, and the sun or the moon or not.
+    pub(crate) fn real_lux(&self, sky: f32, is_sunlit: bool) -> Vec3 {
+        self.real.0 * sky + self.real.1 * self.direction.y * f32::from(is_sunlit)
+    }
+
+    pub(crate) fn surround(&self) -> Surround {
+        let SkyColors { above, ground, .. } = self.colors;
+        Surround { sky: above.max(self.least), sun: self.direct, ground, floor: self.floor * AMBIENT_RESPONSE }
+    }
+
     /// The unit vector towards the sun by day, and the moon by night. It never points down.
     pub fn direction(&self) -> Vec3 {
         self.direction
@@ -114,12 +138,14 @@ pub(super) fn update(
     let (body, share) =
         if sun > HANDOVER { (SUN, 1.0) } else { (MOON, smoothstep(HANDOVER, Daylight::DUSK, sun)) };
     let full_day = if eye.is_adapted { 2800.0 } else { 60_000.0 };
+    let direct = natural.direct[body] * share * (1.0 - overcast);
     *light = SkyLight {
         direction: natural.bodies[body]
             .direction
             .with_y(natural.height(body))
             .normalize_or(Vec3::Y),
-        direct: natural.direct[body] * share * gain * (1.0 - overcast),
+        direct: direct * gain,
+        real: (skylight + on_ground * overcast * THROUGH_CLOUDS, direct),
         ambient: ambient + floor * lacking,
         dimming: (lux * adapted / full_day).min(1.0),
         gain,

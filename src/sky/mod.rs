@@ -28,7 +28,9 @@ pub use sun::Sun;
 pub use undimmed::{Undimmed, UndimmedAmbient};
 
 pub(crate) use {
-    ambient::SkyLit,
+    ambient::{ChooseSkyLit, SkyLit},
+    colors::GROUND_ALBEDO,
+    light::Surround,
     dimming::LightmapDimming,
     map::{DrawSkyMap, SKY_MAP_SIZE, SkyMap},
 };
@@ -69,10 +71,9 @@ impl Plugin for SkyPlugin {
         app.register_type::<(NoSky, FlatAmbient)>();
         if has_renderer(app) {
             require_map_format(app);
-            app.add_plugins((dome::plugin, map::plugin)).add_systems(
-                PostUpdate,
-                (cameras::hide_dome, ambient::choose).after(VisibilitySystems::CheckVisibility),
-            );
+            let choose = ambient::choose.in_set(ChooseSkyLit).after(LamplighterSystems::Sun);
+            let hide = cameras::hide_dome.after(VisibilitySystems::CheckVisibility);
+            app.add_plugins((dome::plugin, map::plugin)).add_systems(PostUpdate, (choose, hide));
         }
     }
 }

@@ -3,6 +3,7 @@
 mod gains;
 mod host_lights;
 mod rule;
+mod sheltered;
 mod wiring;
 
 use bevy::prelude::*;
@@ -12,6 +13,7 @@ pub use rule::{LampOverride, Rule, Switch};
 pub(crate) use {
     gains::{CHANNEL_BITS, Channel, Circuit, Gain, Gains, circuit_bit},
     rule::{VARIATIONS, seed_at},
+    sheltered::Sheltered,
     wiring::{OnByDefault, Wiring, Wirings, first_seed},
 };
 
@@ -26,6 +28,7 @@ pub(crate) fn require(app: &mut App) {
     app.register_type::<(Switch, LampOverride, OnByDefault)>()
         .init_resource::<Gains>()
         .init_resource::<Wirings>()
+        .init_resource::<Sheltered>()
         .init_resource::<LampOverride>();
 }
 

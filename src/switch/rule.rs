@@ -48,6 +48,10 @@ pub struct Switch {
     pub flicker: f32,
     /// Picks the delay and the flicker. `None` becomes a hash of where the entity first stands.
     pub seed: Option<u32>,
+    /// Whether it takes a place with little sky overhead, such as a tunnel, for one where the sun is down.
+    #[reflect(default)]
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "std::ops::Not::not"))]
+    pub sensor: bool,
     /// While it is turned on or off by hand: the rule that [`turn_auto`](Self::turn_auto) brings back.
     #[reflect(default)]
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
@@ -116,6 +120,7 @@ impl Switch {
             warm_up: 0.0,
             flicker: 0.0,
             seed: None,
+            sensor: false,
             set_aside: None,
             implied: false,
         }
@@ -157,6 +162,11 @@ impl Switch {
         Self { seed: Some(seed), ..self }
     }
 
+    /// Gives it a [`sensor`](Self::sensor), so that headlights come on in a tunnel.
+    pub const fn with_sensor(self) -> Self {
+        Self { sensor: true, ..self }
+    }
+
     /// Turns it on by hand, to warm up from now. Does nothing if it is already on by hand.
     pub fn turn_on(&mut self, clock: &WorldClock) {
         if !matches!(self.rule, Rule::On | Rule::OnSince(_)) {
@@ -181,7 +191,7 @@ impl Switch {
         }
     }
 
-    /// Whether its rule has it on at any given time, apart from the [`LampOverride`]. The stagger
+    /// Whether its rule has it on at any given time, apart from the [`LampOverride`] and its sensor. The stagger
     /// goes by the seed, so ask the entity's own switch, which has one from its first frame.
     pub fn is_on_at(&self, clock: &WorldClock, daylight: &Daylight) -> bool {
         let variation = variation(self.seed.unwrap_or_default());
@@ -222,6 +232,14 @@ impl Switch {
             warm_up: self.warm_up.max(master.warm_up),
             flicker: self.flicker.max(master.flicker),
             ..*self
+        }
+    }
+
+    /// How it acts while its sensor sees little sky.
+    pub(super) fn in_the_dark(self) -> Self {
+        match self.rule {
+            Rule::Auto { hours, .. } if self.validate().is_ok() => Self { rule: Rule::Auto { below: None, hours }, ..self },
+            _ => self,
         }
     }
 

@@ -2,18 +2,20 @@
 
 use bevy::{prelude::*, render::sync_world::MainEntityHashMap};
 
+use super::sizes::Sizes;
 use crate::{
     clock::{Daylight, LampGain},
     index::{Audiences, LampIndex},
+    indirect::{Placement, Probes},
     packing::layout,
     shadow::Shadows,
-    sky::SkyLit,
+    sky::{SkyLight, SkyLit},
     switch::Gains,
     viewers::{Viewer, Viewers},
 };
 
 layout! {
-    pub(super) struct Frame: [u32; 16] {
+    pub(super) struct Frame: [u32; 24] {
         sun_x: f32 = Float,
         sun_y: f32 = Float,
         sun_z: f32 = Float,
@@ -32,6 +34,18 @@ layout! {
         baked: u32 = Uint(32),
         /// One if the sky map takes the place of the ambient light, or else zero.
         sky_share: f32 = Float,
+        indoor_lamp_gain: f32 = Float,
+        /// The camera's [`Placement`].
+        probes: u32 = Uint(32),
+        probe_x: f32 = Float,
+        probe_y: f32 = Float,
+        probe_z: f32 = Float,
+        probe_reach: f32 = Float,
+        probe_side: f32 = Uint(16),
+        /// The luminance of the sky map's ground.
+        ground_red: f32 = Positive(16),
+        ground_green: f32 = Positive(16),
+        ground_blue: f32 = Positive(16),
     }
 }
 
@@ -48,7 +62,7 @@ impl Frames {
 
 pub(super) fn frames(
     In(has_sky_map): In<bool>,
-    sky_lit: Res<SkyLit>,
+    (sky, sky_lit, probes, sizes): (Option<Res<SkyLight>>, Res<SkyLit>, Res<Probes>, Res<Sizes>),
     (index, gains, shadows, audiences): (Res<LampIndex>, Res<Gains>, Res<Shadows>, Res<Audiences>),
     (daylight, gain, viewers): (Res<Daylight>, LampGain, Res<Viewers>),
 ) -> Frames {
@@ -56,7 +70,8 @@ pub(super) fn frames(
     let ([fixed, moving, gains], carriers) = (index.roots(), index.carriers());
     let ([sun_x, sun_y, sun_z], (tiles, tile_count)) =
         (daylight.sun().direction.to_array(), shadows.directory());
-    let frame = |viewer: &Viewer| Frame {
+    let [ground_red, ground_green, ground_blue] = sky.map(|it| it.surround().ground).unwrap_or_default().to_array();
+    let frame = |viewer: &Viewer, Placement { address, centre, side, reach }| Frame {
         sun_x,
         sun_y,
         sun_z,
@@ -74,6 +89,16 @@ pub(super) fn frames(
         haloed: audiences.seen_on(&viewer.layers, false),
         baked: audiences.baked(),
         sky_share: f32::from(has_sky_map && sky_lit.contains(&viewer.camera)),
+        indoor_lamp_gain: gain.at_night(),
+        probes: sizes.first_probe() + address,
+        probe_x: centre.x,
+        probe_y: centre.y,
+        probe_z: centre.z,
+        probe_reach: reach,
+        probe_side: side as f32,
+        ground_red,
+        ground_green,
+        ground_blue,
     };
-    Frames(viewers.iter().map(|viewer| (viewer.camera.into(), frame(viewer))).collect())
+    Frames(viewers.iter().map(|viewer| (viewer.camera.into(), frame(viewer, probes.placement(viewer.camera)))).collect())
 }

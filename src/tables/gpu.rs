@@ -11,19 +11,13 @@ use bevy::{
 use super::{
     binding::{Binding, FIRST_BINDING, FORMATS},
     frame::Frame,
+    sizes::Sizes,
 };
 use crate::{
     engine::SharedBindings,
     index::FRAME_TEXELS,
     packing::{Patch, Texel},
 };
-
-/// The size of the textures of records, words and shadows.
-#[derive(Resource, Clone, Copy, PartialEq)]
-pub(crate) struct Sizes {
-    pub(super) width: u32,
-    pub(super) heights: [u32; 3],
-}
 
 type FrameTexels = [Texel; FRAME_TEXELS as usize];
 
@@ -46,10 +40,11 @@ impl GpuTables {
             TextureUsages::TEXTURE_BINDING
         };
         let mut encoder = device.create_command_encoder(&default());
-        let textures = [0, 1, 2].map(|table| {
-            let size = Extent3d { width: sizes.width, height: sizes.heights[table], ..default() };
-            let old = old.as_ref().map(|old| &old.textures[table]);
-            if let Some(old) = old.filter(|old| old.size() == size) {
+        let textures = [0, 1, 2].map(|texture| {
+            let rows = sizes.rows(texture);
+            let size = Extent3d { width: sizes.width, height: rows.iter().sum(), ..default() };
+            let old = old.as_ref().map(|old| (&old.textures[texture], old.sizes.rows(texture)));
+            if let Some((old, _)) = old.filter(|old| old.1 == rows) {
                 return old.clone();
             }
             let new = device.create_texture(&TextureDescriptor {
@@ -58,13 +53,17 @@ impl GpuTables {
                 mip_level_count: 1,
                 sample_count: 1,
                 dimension: TextureDimension::D2,
-                format: FORMATS[table],
+                format: FORMATS[texture],
                 usage: usage | TextureUsages::COPY_DST | TextureUsages::COPY_SRC,
                 view_formats: &[],
             });
-            if let Some(old) = old {
-                let both = Extent3d { height: size.height.min(old.height()), ..size };
-                encoder.copy_texture_to_texture(old.as_image_copy(), new.as_image_copy(), both);
+            if let Some((old, old_rows)) = old {
+                let (mut from, mut to) = (old.as_image_copy(), new.as_image_copy());
+                for (old_rows, rows) in old_rows.iter().zip(rows) {
+                    encoder.copy_texture_to_texture(from, to, Extent3d { height: *rows.min(old_rows), ..size });
+                    from.origin.y += old_rows;
+                    to.origin.y += rows;
+                }
             }
             new
         });
@@ -87,17 +86,20 @@ impl GpuTables {
         Self { sizes, textures, frame }
     }
 
-    pub fn write<T: bytemuck::Pod>(&self, world: &World, table: usize, patches: Vec<Patch<T>>) {
-        let (queue, texture) = (world.resource::<RenderQueue>(), &self.textures[table]);
+    /// To one of the tables in a texture.
+    pub fn write<T: bytemuck::Pod>(&self, world: &World, (texture, table): (usize, usize), patches: Vec<Patch<T>>) {
+        let rows = self.sizes.rows(texture);
+        let (top, height): (u32, _) = (rows[..table].iter().sum(), rows[table]);
+        let (queue, texture) = (world.resource::<RenderQueue>(), &self.textures[texture]);
         let width = texture.width();
         for Patch { mut start, elements: texels } in patches {
             // A patch may reach past the end of a table that has shrunk since.
-            let room = (width * texture.height()).saturating_sub(start) as usize;
+            let room = (width * height).saturating_sub(start) as usize;
             let mut texels = &texels[..texels.len().min(room)];
             // The rest of one row, then whole rows, then the start of another.
             while !texels.is_empty() {
                 let (origin, left) =
-                    (Origin3d { x: start % width, y: start / width, z: 0 }, texels.len() as u32);
+                    (Origin3d { x: start % width, y: top + start / width, z: 0 }, texels.len() as u32);
                 let row = left.min(width - origin.x);
                 let rows = if row == width { left / width } else { 1 };
                 let (now, later) = texels.split_at((row * rows) as usize);
@@ -138,7 +140,7 @@ impl GpuTables {
                 0,
                 bytemuck::bytes_of(&texels),
             ),
-            None => self.write(world, 0, vec![Patch { start: 0, elements: texels.into() }]),
+            None => self.write(world, (0, 0), vec![Patch { start: 0, elements: texels.into() }]),
         }
     }
 

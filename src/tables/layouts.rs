@@ -6,7 +6,7 @@ use super::{
     binding::{Binding, FIRST_BINDING},
     frame::Frame,
 };
-use crate::{assets, engine, index, packing, shadow, switch};
+use crate::{assets, engine, index, indirect, packing, shadow, switch};
 
 /// The tables' textures are `2^width_bits` texels wide.
 pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
@@ -28,6 +28,14 @@ pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
         ("CASTER_CELLS", shadow::CASTER_CELLS),
         ("GRAIN", shadow::GRAIN),
         ("ZOOM_STEPS", shadow::ZOOM_STEPS),
+        ("PROBE_LEVELS", indirect::PROBE_LEVELS),
+    ];
+    let lengths = [
+        ("PROBE_SPACING", indirect::PROBE_SPACING),
+        ("PROBE_SHIFT", indirect::PROBE_SHIFT),
+        ("PROBE_STANDOFF", indirect::PROBE_STANDOFF),
+        ("FENCE_REACH", indirect::FENCE_REACH),
+        ("FENCE_RAMP", indirect::FENCE_RAMP),
     ];
     let layouts = [
         Frame::wgsl(),
@@ -42,9 +50,12 @@ pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
         shadow::Caster::wgsl(),
         shadow::Plane::wgsl(),
         shadow::Link::wgsl(),
+        indirect::Probe::wgsl(),
+        indirect::Fence::wgsl(),
     ];
     let constants = constants.map(|(name, value)| format!("const {name}: u32 = {value}u;\n"));
-    let mut module = assets::module("layouts", constants.concat() + &layouts.concat());
+    let lengths = lengths.map(|(name, value)| format!("const {name}: f32 = {value:?};\n"));
+    let mut module = assets::module("layouts", constants.concat() + &lengths.concat() + &layouts.concat());
     // A module's defs reach every shader that imports it.
     let numbers = ["LAMP_RECORDS", "LAMP_WORDS", "LAMP_SHADOWS", "LAMP_FRAME"]
         .into_iter()

@@ -1,10 +1,11 @@
-//! The lamps, their index and their shadows on the GPU: three integer textures, shared
+//! The lamps, their index, their shadows and the probes on the GPU: three integer textures, shared
 //! by every material and pass, and written in place.
 
 mod binding;
 mod frame;
 mod gpu;
 mod layouts;
+mod sizes;
 mod upload;
 
 use bevy::{
@@ -17,13 +18,14 @@ use bevy::{
     },
 };
 
-pub(crate) use {binding::Binding, gpu::Sizes};
+pub(crate) use {binding::Binding, sizes::Sizes};
 
 use crate::{
     assets::add_shaders,
     engine::{self, Substitute},
     index::LampIndex,
-    shadow::{self, Shadows},
+    indirect::{self, Probes},
+    shadow::Shadows,
     sky::{self, DrawSkyMap},
 };
 
@@ -45,10 +47,10 @@ struct TablesPlugin;
 
 impl Plugin for TablesPlugin {
     fn build(&self, app: &mut App) {
-        shadow::require(app);
+        indirect::require(app);
         sky::require_map_format(app);
-        add_shaders!(app, "tables" as SHADER, "casters", "index", "lamps", "shadow", "surface");
-        app.add_systems(Last, upload::resize.in_set(Resize))
+        add_shaders!(app, "tables" as SHADER, "casters", "index", "lamps", "probes", "shadow", "surface");
+        app.add_systems(Last, sizes::resize.in_set(Resize))
             .sub_app_mut(RenderApp)
             .add_systems(RenderStartup, |mut commands: Commands| {
                 commands.remove_resource::<gpu::GpuTables>()
@@ -67,8 +69,10 @@ impl Plugin for TablesPlugin {
         let width = 1u32 << side.min(8192).ilog2();
         let layouts = layouts::module(width.ilog2(), Binding::of(world.resource()));
         std::mem::forget(world.add_asset::<Shader>(layouts));
-        world.insert_resource(Sizes { width, heights: [1; 3] });
+        world.insert_resource(Sizes::new(width));
         world.resource_mut::<LampIndex>().upload_up_to(width.saturating_mul(side));
-        world.resource_mut::<Shadows>().upload_up_to(width.saturating_mul(side));
+        // The probes have up to a quarter of the shadows' texture.
+        world.resource_mut::<Shadows>().upload_up_to(width.saturating_mul(side / 4 * 3));
+        world.resource_mut::<Probes>().table.upload_up_to(width.saturating_mul(side / 4));
     }
 }

@@ -1,4 +1,4 @@
-//! Sizing the tables, and sending them what has changed.
+//! Sending the tables what has changed.
 
 use bevy::{
     prelude::*,
@@ -11,31 +11,15 @@ use bevy::{
 
 use super::{
     frame::{Frames, frames},
-    gpu::{GpuTables, Sizes},
+    gpu::GpuTables,
+    sizes::Sizes,
 };
 use crate::{
     index::{LampIndex, SKY_MAP},
+    indirect::Probes,
     shadow::Shadows,
     sky::SkyMap,
 };
-
-pub(super) fn resize(index: Res<LampIndex>, shadows: Res<Shadows>, mut sizes: ResMut<Sizes>) {
-    let ((records, words), tiles) = (index.tables(), shadows.table());
-    let tables = [
-        (records.len(), records.capacity),
-        (words.len(), words.capacity),
-        (tiles.len(), tiles.capacity),
-    ];
-    let mut new = *sizes;
-    for (height, (len, capacity)) in new.heights.iter_mut().zip(tables) {
-        // Room to spare makes growing rare. Small tables can afford more of it.
-        let needed = len.div_ceil(sizes.width).max(1);
-        if needed > *height || needed * 4 < *height - (*height).min(16) {
-            *height = (needed + needed / 16 + 2).min(capacity.div_ceil(sizes.width)).max(needed);
-        }
-    }
-    sizes.set_if_neq(new);
-}
 
 pub(super) fn upload(render: &mut World) {
     render.resource_scope(|render, mut main: Mut<MainWorld>| {
@@ -44,15 +28,17 @@ pub(super) fn upload(render: &mut World) {
         if old.is_none() && render.contains_resource::<Frames>() {
             main.resource_mut::<LampIndex>().rewrite();
             main.resource_mut::<Shadows>().clear();
+            main.resource_mut::<Probes>().clear();
         }
         let tables = match old {
             Some(old) if old.sizes == sizes => old,
             old => GpuTables::new(render, sizes, old),
         };
         let (records, words) = main.resource_mut::<LampIndex>().take_patches();
-        tables.write(render, 0, records);
-        tables.write(render, 1, words);
-        tables.write(render, 2, main.resource_mut::<Shadows>().take_patches());
+        tables.write(render, (0, 0), records);
+        tables.write(render, (1, 0), words);
+        tables.write(render, (2, 0), main.resource_mut::<Shadows>().take_patches());
+        tables.write(render, (2, 1), main.resource_mut::<Probes>().take_patches());
         let has_sky_map = render.get_resource().and_then(SkyMap::texture).is_some();
         let frames = main.run_system_cached_with(frames, has_sky_map).unwrap_or_default();
         frames.common().into_iter().for_each(|frame| tables.set_frame(render, frame));

@@ -8,7 +8,7 @@ use std::{
 
 /// The library's modules. Each may import only those before it.
 const ORDER: &str = "noise problem assets quality packing cameras viewers schedule inheritance engine clock \
-    switch lamp blocker sky index shadow query tables material effect diagnostics shape prop camera panel";
+    switch lamp blocker sky index shadow indirect query tables material effect diagnostics shape prop camera panel";
 
 /// What a game never needs to name, and the next Bevy is the most likely to change.
 const INTERNALS: [&str; 14] = [

@@ -1,34 +1,22 @@
 //! Other people's levels, loaded by a game with the one line.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use bevy::{ecs::system::RunSystemOnce, prelude::*};
 use bevy_lamplighter::prelude::*;
 use fastrand::Rng;
-use obvhs::{
-    BvhBuildParams,
-    bvh2::{Bvh2, builder::build_bvh2_from_tris},
-    ray::RayHit,
-    triangle::Triangle,
-};
 
 use crate::support::*;
 
 /// Each with an eye at head height, its target, and the range of its lamps.
-const LEVELS: [(&str, Vec3, Vec3, f32); 3] = [
+pub const LEVELS: [(&str, Vec3, Vec3, f32); 3] = [
     ("living_room", vec3(3.0, 2.6, -1.5), vec3(-3.0, 2.1, 1.5), 7.0),
     ("truck_town", vec3(-15.0, 7.25, -25.0), vec3(0.0, 7.5, -38.0), 16.0),
     ("zdm2", vec3(11.8, -0.35, 7.5), vec3(11.1, 0.0, 17.5), 10.0),
 ];
 
-fn load(studio: &mut Studio, name: &str) -> Entity {
-    let folder =
-        PathBuf::from(std::env::var_os("LAMPLIGHTER_LEVELS").expect("LAMPLIGHTER_LEVELS is set"));
-    let file = GltfAssetLabel::Scene(0).from_asset(folder.join(format!("{name}.glb")));
-    let scene = studio.world().load_asset(file);
-    let level = studio.spawn(WorldAssetRoot(scene));
-    studio.settle(|world| Ok(world.get::<Children>(level).is_some())).unwrap();
-    level
+pub fn load(studio: &mut Studio, name: &str) -> Entity {
+    studio.load("LAMPLIGHTER_LEVELS", name)
 }
 
 /// Leaves its pictures in `target/tmp`, to be looked at.
@@ -76,43 +64,14 @@ fn levels_with_500_lamps_look_as_they_do_with_500_lights() {
     }
 }
 
-/// Triangles to cast exact rays against, by the library's own builder and test.
-struct Exact(Bvh2, Vec<Triangle>);
-
-impl Exact {
-    fn of(world: &mut World) -> Self {
-        let (mut meshes, mut all) = (world.query::<(&Mesh3d, &GlobalTransform)>(), Vec::new());
-        for (mesh, place) in meshes.iter(world) {
-            let triangles =
-                world.resource::<Assets<Mesh>>().get(mesh).unwrap().triangles().unwrap();
-            let corners = triangles.map(|it| it.vertices.map(|at| (*place * at).to_array().into()));
-            all.extend(corners.map(|[v0, v1, v2]| Triangle { v0, v1, v2 }));
-        }
-        Self(build_bvh2_from_tris(&all, BvhBuildParams::fast_build(), &mut default()), all)
-    }
-
-    /// The first point on the way, and its normal.
-    fn cast(&self, from: Vec3, to: Vec3) -> Option<(Vec3, Vec3)> {
-        let ((way, length), mut hit) = ((to - from).normalize_and_length(), RayHit::none());
-        let ray = obvhs::ray::Ray::new(from.to_array().into(), way.to_array().into(), 0.0, length);
-        let triangle = |leaf: usize| &self.1[self.0.primitive_indices[leaf] as usize];
-        self.0.ray_traverse(ray, &mut hit, |ray, leaf| triangle(leaf).intersect(ray)).then(|| {
-            let normal =
-                Vec3::from(triangle(hit.primitive_id as usize).compute_normal().to_array());
-            (from + way * hit.t, normal * -normal.dot(way).signum())
-        })
-    }
-
-    /// The share of a lamp's disc that a point sees.
-    fn visibility(&self, point: Vec3, lamp: Vec3, radius: f32) -> f32 {
-        let (across, up) = (lamp - point).normalize().any_orthonormal_pair();
-        let on_disc = |index: u8| {
-            let at =
-                Vec2::from_angle(2.4 * f32::from(index)) * ((f32::from(index) + 0.5) / 15.0).sqrt();
-            lamp + (across * at.x + up * at.y) * radius
-        };
-        (0..15).filter(|&index| self.cast(point, on_disc(index)).is_none()).count() as f32 / 15.0
-    }
+/// The share of a lamp's disc that a point sees.
+fn visibility(exact: &Exact, point: Vec3, lamp: Vec3, radius: f32) -> f32 {
+    let (across, up) = (lamp - point).normalize().any_orthonormal_pair();
+    let on_disc = |index: u8| {
+        let at = Vec2::from_angle(2.4 * f32::from(index)) * ((f32::from(index) + 0.5) / 15.0).sqrt();
+        lamp + (across * at.x + up * at.y) * radius
+    };
+    (0..15).filter(|&index| exact.cast(point, on_disc(index)).is_none()).count() as f32 / 15.0
 }
 
 #[test]
@@ -163,20 +122,13 @@ fn shadows_in_levels_agree_with_exact_rays_to_the_lamps_disc() {
             let (camera, goal) = (studio.camera(), points + 2500.0);
             while points < goal {
                 let (x, y, lamp) = (rng.u32(..SIDE), rng.u32(..SIDE), rng.usize(..3));
-                let pixel = uvec2(x, y).as_vec2() + 0.5;
-                let ray = camera
-                    .get::<Camera>()
-                    .unwrap()
-                    .viewport_to_world(camera.get().unwrap(), pixel)
-                    .unwrap();
                 let [with, without] =
                     [&shadowed, &plain].map(|it| linear(it.get_pixel(x, y))[lamp]);
-                let found = exact
-                    .cast(eye, ray.get_point(20.0))
+                let found = exact.at_pixel(&camera, uvec2(x, y))
                     .filter(|_| (0.004..1.0).contains(&without));
-                let Some((point, normal)) = found else { continue };
+                let Some(Spot { point, normal, .. }) = found else { continue };
                 let seen = |aside: Vec3| {
-                    exact.visibility(
+                    visibility(&exact, 
                         point + aside + normal * 2e-3,
                         lamps[lamp],
                         Lamp::default().radius,

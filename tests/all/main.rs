@@ -2,7 +2,6 @@
 
 #[path = "../../src/bin/lamplighter/headless.rs"]
 mod headless;
-mod sky_light;
 mod support;
 
 mod architecture;
@@ -21,18 +20,21 @@ mod examples;
 mod host_daylight;
 mod host_lights;
 mod host_materials;
+mod indoors;
 mod lamp_light;
 mod layers;
 mod lens;
 mod levels;
 mod moving_lamps;
 mod own_materials;
+mod path_tracing;
 mod renderer_features;
 mod scenes;
 mod shadow_upkeep;
 mod shadows;
 mod shapes;
 mod sky;
+mod sky_light;
 mod switching;
 mod timekeeping;
 mod webgl2;

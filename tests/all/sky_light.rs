@@ -28,10 +28,6 @@ fn ball(studio: &mut Studio, material: StandardMaterial) -> Entity {
     studio.spawn((mesh, paint))
 }
 
-fn chalk() -> StandardMaterial {
-    StandardMaterial { reflectance: 0.0, perceptual_roughness: 1.0, ..default() }
-}
-
 fn metal(perceptual_roughness: f32) -> StandardMaterial {
     StandardMaterial { metallic: 1.0, perceptual_roughness, ..default() }
 }

@@ -32,6 +32,8 @@ use image::RgbImage;
 
 /// Each frame is this long, however long it takes.
 pub const FRAME: Duration = Duration::from_millis(40);
+/// For shadows, and for indirect light: a frame waits so long for each, since nobody is watching.
+pub const BUDGET: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(900);
 
 /// Logs errors, such as the cause of a render error. The log can be set up only once in a process.
@@ -71,7 +73,10 @@ impl Headless {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         app.world_mut().resource_mut::<Time<Virtual>>().pause();
         if let Some(mut shadows) = app.world_mut().get_resource_mut::<LampShadows>() {
-            shadows.frame_budget = Duration::from_secs(2);
+            shadows.frame_budget = BUDGET;
+        }
+        if let Some(mut indirect) = app.world_mut().get_resource_mut::<IndirectLight>() {
+            indirect.frame_budget = BUDGET;
         }
         if let Some(render_app) = app.get_sub_app_mut(RenderApp) {
             let note = |mut recorded: ResMut<Recorded>| recorded.0 = Instant::now();
@@ -126,7 +131,7 @@ impl Headless {
 
     /// Whether the last frame had all its shaders and shadows.
     pub fn has_caught_up(&mut self) -> Result<bool> {
-        let traced = self.world_mut().run_system_once(|lamps: Lamps| lamps.shadows_settled());
+        let traced = self.world_mut().run_system_once(|lamps: Lamps| lamps.shadows_settled() && lamps.indirect_settled());
         Ok(self.pipelines_ready()? && traced.unwrap_or(true))
     }
 

@@ -21,6 +21,8 @@ pub struct Setup {
     pub switch: LampOverride,
     pub shading: Shading,
     pub lamp_shadows: bool,
+    pub sky_visibility: bool,
+    pub bounce: bool,
     pub lens: Lens,
     pub viewpoint: Viewpoint,
     pub observer: bool,
@@ -51,6 +53,8 @@ impl Setup {
             switch: default(),
             shading: if is_disc { Shading::Classic } else { Shading::Physical },
             lamp_shadows: true,
+            sky_visibility: true,
+            bounce: true,
             lens,
             viewpoint,
             observer: false,
@@ -66,6 +70,8 @@ impl Setup {
         world.entity_mut(camera).insert((self.lens, self.viewpoint));
         world.resource_mut::<Scene>().set_if_neq(self.scene);
         world.resource_mut::<LampShadows>().enabled = self.lamp_shadows;
+        let mut indirect = world.resource_mut::<IndirectLight>();
+        (indirect.sky_visibility, indirect.bounce) = (self.sky_visibility, self.bounce);
         world.insert_resource(self.clock);
         world.insert_resource(self.site);
         world.insert_resource(self.look);
@@ -90,6 +96,8 @@ impl Setup {
             switch: *world.resource(),
             shading: *world.resource(),
             lamp_shadows: world.resource::<LampShadows>().enabled,
+            sky_visibility: world.resource::<IndirectLight>().sky_visibility,
+            bounce: world.resource::<IndirectLight>().bounce,
             lens: world.get(camera).copied().unwrap_or_default(),
             viewpoint: world.get(camera).copied().unwrap_or_default(),
             observer: world.resource::<ShowObserver>().0,

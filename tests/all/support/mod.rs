@@ -1,6 +1,8 @@
 //! What the tests share.
 
+mod exact;
 mod pictures;
+mod room;
 mod saving;
 mod studio;
 pub mod window;
@@ -16,7 +18,9 @@ use bevy::{ecs::system::RunSystemOnce, prelude::*, time::TimeUpdateStrategy};
 use bevy_lamplighter::prelude::*;
 use image::RgbImage;
 
+pub use exact::*;
 pub use pictures::*;
+pub use room::*;
 pub use saving::*;
 pub use studio::*;
 

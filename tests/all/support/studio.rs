@@ -174,6 +174,22 @@ impl Studio {
         block.insert(bevys).id()
     }
 
+    /// A glTF file, from the folder that an environment variable names.
+    pub fn load(&mut self, variable: &str, name: &str) -> Entity {
+        let folder = std::env::var_os(variable).unwrap_or_else(|| panic!("{variable} is not set"));
+        let file = std::path::Path::new(&folder).join(format!("{name}.glb"));
+        let scene = self.world().load_asset(GltfAssetLabel::Scene(0).from_asset(file));
+        let root = self.spawn(WorldAssetRoot(scene));
+        self.settle(|world| Ok(world.get::<Children>(root).is_some())).unwrap();
+        root
+    }
+
+    /// A sun that shines on nothing, so that the sky's light can be measured.
+    pub fn shade_sun(&mut self) -> Entity {
+        let light = DirectionalLight { shadow_maps_enabled: true, ..default() };
+        self.spawn((Sun::default(), light, bevy::camera::visibility::RenderLayers::layer(7)))
+    }
+
     pub fn floor(&mut self, way: Way) -> Entity {
         self.block(way, Vec3::NEG_Y * 0.5, vec3(200.0, 1.0, 200.0))
     }
@@ -231,6 +247,10 @@ impl Studio {
         .unwrap();
         shots.into_values().collect()
     }
+}
+
+pub fn chalk() -> StandardMaterial {
+    StandardMaterial { reflectance: 0.0, perceptual_roughness: 1.0, ..default() }
 }
 
 /// A camera's view of the 40 m of ground around a point.

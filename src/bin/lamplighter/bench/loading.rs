@@ -30,11 +30,12 @@ pub fn megabytes(rig: &mut Rig) -> Result<String> {
     Ok(format!("{maps} + {blockers}"))
 }
 
-/// The level, with shadows about to be turned on, and its triangles.
+/// The level, with its blockers about to be taken, and its triangles.
 fn loaded(case: Case) -> Result<(Rig, usize)> {
     const STATUES: u32 = 14;
     let mut rig = Rig::with(case, Way::Shipped, Stopwatch::plugin)?;
     rig.app.insert_resource(LampShadows { enabled: false, ..default() });
+    rig.app.insert_resource(IndirectLight { sky_visibility: false, ..default() });
     let (world, mut triangles) = (rig.app.world_mut(), 0);
     let stone = MeshMaterial3d::<StandardMaterial>(world.add_asset(Color::WHITE));
     // They line the streets round the camera, and no two share a mesh.
@@ -47,7 +48,7 @@ fn loaded(case: Case) -> Result<(Rig, usize)> {
     }
     rig.tune(Tuning::DEFAULT)?;
     rig.picture()?;
-    rig.app.insert_resource(LampShadows::default());
+    rig.app.insert_resource(LampShadows::default()).insert_resource(IndirectLight::default());
     Ok((rig, triangles))
 }
 

@@ -184,6 +184,7 @@ impl Rig {
     /// The same, with the time until it was submitted first.
     pub fn split_frame(&mut self, frame: u32) -> Result<(Duration, Duration)> {
         self.place_cameras(frame);
+        self.set_indirect_budget(IndirectLight::default().frame_budget);
         self.app.split_play()
     }
 
@@ -201,6 +202,7 @@ impl Rig {
     pub fn picture(&mut self) -> Result<RgbImage> {
         self.app.insert_resource(self.case.clock());
         self.place_cameras(0);
+        self.set_indirect_budget(headless::BUDGET);
         self.app.settle(render::is_ready)?;
         self.next_picture()
     }
@@ -210,6 +212,10 @@ impl Rig {
         let picture = self.app.capture(&self.target.as_image().cloned().unwrap_or_default())?;
         ensure!(picture.iter().any(|&value| value > 1), "the picture is empty");
         Ok(picture)
+    }
+
+    fn set_indirect_budget(&mut self, budget: Duration) {
+        self.app.world_mut().resource_mut::<IndirectLight>().frame_budget = budget;
     }
 
     fn place_cameras(&mut self, frame: u32) {

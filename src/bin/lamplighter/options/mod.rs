@@ -57,6 +57,12 @@ pub struct Options {
     /// Whether walls stop lamp light [default: on]
     #[arg(long, value_name = "on|off", value_parser = on_off)]
     lamp_shadows: Option<bool>,
+    /// Whether roofs and walls hide the sky [default: on]
+    #[arg(long, value_name = "on|off", value_parser = on_off, hide_short_help = true)]
+    sky_visibility: Option<bool>,
+    /// Whether surfaces throw light back [default: on]
+    #[arg(long, value_name = "on|off", value_parser = on_off, hide_short_help = true)]
+    bounce: Option<bool>,
     /// low, medium or high [default: high, but low in a browser or a software renderer's window]
     #[arg(long, value_name = "LEVEL", value_parser = named::<Quality>)]
     quality: Option<Quality>,
@@ -145,6 +151,8 @@ impl Options {
         set(&mut setup.switch, self.switch);
         set(&mut setup.shading, self.shading);
         set(&mut setup.lamp_shadows, self.lamp_shadows);
+        set(&mut setup.sky_visibility, self.sky_visibility);
+        set(&mut setup.bounce, self.bounce);
         let quality = self.effects.map(|on| if on { Quality::High } else { Quality::Low });
         setup.quality = self.quality.or(quality).or(setup.quality);
         setup.resolution = self.resolution.or(setup.resolution);

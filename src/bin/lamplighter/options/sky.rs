@@ -69,5 +69,8 @@ pub fn describe(setup: &Setup) -> Vec<Entry> {
     if let Adaptation::Auto { night_floor } = setup.adaptation {
         entries.push(entry("night-floor", night_floor));
     }
+    // With both on, the file is one that 0.1 opens too.
+    let switches = [("sky-visibility", setup.sky_visibility), ("bounce", setup.bounce)];
+    entries.extend(switches.into_iter().filter(|it| !it.1).map(|(key, is_on)| entry(key, is_on)));
     entries
 }

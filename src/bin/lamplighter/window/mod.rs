@@ -76,12 +76,13 @@ fn suit_the_adapter(
     adapter: Res<RenderAdapterInfo>,
     mut quality: ResMut<Quality>,
     mut resolution: ResMut<Resolution>,
-    mut shadows: ResMut<LampShadows>,
+    (mut shadows, mut indirect): (ResMut<LampShadows>, ResMut<IndirectLight>),
 ) {
     if adapter.device_type == wgpu_types::DeviceType::Cpu {
         *quality = asked.0.unwrap_or(Quality::Low);
         resolution.0 = asked.1.unwrap_or(0.5);
         // Its frames are long, so a longer budget is no more felt, and shadows come sooner.
         shadows.frame_budget *= 6;
+        indirect.frame_budget *= 6;
     }
 }

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
 use bevy::prelude::*;
 
-use super::{HALF_LANE, HALF_ROAD, PAVEMENT, POND, RADIUS, ROADS, house::House};
+use super::{HALF_LANE, HALF_ROAD, PAVEMENT, POND, RADIUS, ROADS};
 use crate::scene::paint::{self, inside, mottle, rgb, speckle};
 
 const SIDE: u32 = 2048;
@@ -15,14 +15,8 @@ pub fn to_pond(at: Vec2) -> f32 {
     ((at - POND) * vec2(1.0, 0.6)).length() - 3.0 - 1.6 * mottle(at * 0.25)
 }
 
-pub fn texture(houses: &[House]) -> Image {
-    paint::texture(SIDE, |uv| {
-        let at = (uv - 0.5) * 2.0 * RADIUS;
-        let near = houses.iter().filter(|house| house.centre.xz().distance_squared(at) < 81.0);
-        let to_wall = near.map(|house| house.distance(at)).fold(9.0, f32::min);
-        // Walls do not hide the sky's light, so the shade at the foot of walls is painted in.
-        surface(at) * (1.0 - 0.3 * inside(to_wall - 0.7, 1.4).powi(2))
-    })
+pub fn texture() -> Image {
+    paint::texture(SIDE, |uv| surface((uv - 0.5) * 2.0 * RADIUS))
 }
 
 fn surface(at: Vec2) -> Vec3 {

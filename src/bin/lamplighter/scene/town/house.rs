@@ -6,7 +6,7 @@ use bevy::{math::Affine2, prelude::*};
 use bevy_lamplighter::{lamp::kelvin, prelude::*};
 use fastrand::Rng;
 
-use super::{between, pick};
+use super::{between, inn, pick};
 use crate::scene::{
     kit::Kit,
     paint::{color, rgb, to_box, window_textures},
@@ -33,18 +33,25 @@ impl Style {
     }
 }
 
+#[derive(PartialEq)]
+pub enum Kind {
+    Home,
+    Tower,
+    Inn,
+}
+
 /// It faces the middle of the town.
 pub struct House {
     pub centre: Vec3,
     /// Along the street, and away from it.
     pub size: Vec2,
     pub floors: u32,
-    pub is_tower: bool,
+    pub kind: Kind,
 }
 
 impl House {
     pub fn new(centre: Vec3, size: Vec2, floors: u32) -> Self {
-        Self { centre, size, floors, is_tower: false }
+        Self { centre, size, floors, kind: Kind::Home }
     }
 
     /// The signed distance from a point on the ground to its walls.
@@ -60,11 +67,18 @@ impl House {
         let (size, height) = (self.size, self.floors as f32 * STOREY);
         let slab = |margin: f32, thickness: f32| vec3(size.x + margin, thickness, size.y + margin);
         let eaves = PLINTH + height;
-        kit.block(house, Vec3::Y * PLINTH / 2.0, slab(0.25, PLINTH), rgb(0x948b80));
+        // The floors that are one solid block.
+        let floors = self.floors - u32::from(self.kind == Kind::Inn);
+        let solid = floors as f32 * STOREY;
+        if self.kind == Kind::Inn {
+            inn::spawn(kit, house, slab(0.0, eaves - solid), plaster);
+        } else {
+            kit.block(house, Vec3::Y * PLINTH / 2.0, slab(0.25, PLINTH), rgb(0x948b80));
+        }
         kit.block(house, Vec3::Y * eaves, slab(0.4, 0.3), TRIM);
 
         // Whole repeats look alike, and the offset gives each house other panes.
-        let panes = vec2(if self.is_tower { 2.0 } else { 3.0 }, self.floors as f32);
+        let panes = vec2(if self.kind == Kind::Tower { 2.0 } else { 3.0 }, floors as f32);
         let offset = vec2(rng.u32(..40) as f32, rng.u32(..40) as f32);
         let walls = kit.material(LampMaterial {
             base_color: color(plaster),
@@ -77,17 +91,20 @@ impl House {
         });
         let evening = Switch::below(4f32.to_radians()).with_stagger(4000.0).with_warm_up(0.3);
         let windows = if rng.f32() < 0.6 { evening.with_hours(4.0, 0.5) } else { evening };
-        kit.block(house, Vec3::Y * (PLINTH + height / 2.0), slab(0.0, height), plaster)
+        kit.block(house, Vec3::Y * (eaves - solid / 2.0), slab(0.0, solid), plaster)
             .insert((walls, windows));
 
-        if self.is_tower {
+        if self.kind == Kind::Tower {
             return spire(kit, house, size.x, eaves);
         }
         for side in [-1.0, 1.0] {
             let wall = side * size.y / 2.0;
-            kit.block(house, vec3(0.0, 1.45, wall), vec3(1.6, 2.9, 0.3), TRIM);
-            kit.block(house, vec3(0.0, 1.4, wall), vec3(1.2, 2.4, 0.4), pick(rng, &DOORS));
-            kit.block(house, vec3(0.0, 3.0, wall), vec3(2.2, 0.16, 1.5), tiles);
+            let door = pick(rng, &DOORS);
+            if self.kind == Kind::Home {
+                kit.block(house, vec3(0.0, 1.45, wall), vec3(1.6, 2.9, 0.3), TRIM);
+                kit.block(house, vec3(0.0, 1.4, wall), vec3(1.2, 2.4, 0.4), door);
+            }
+            kit.block(house, vec3(0.0, 3.0, wall + side * 0.35), vec3(2.2, 0.16, 0.8), tiles);
         }
         let (turn, size) = if rng.bool() { (0.0, size) } else { (FRAC_PI_2, size.yx()) };
         let attic = Transform::from_xyz(0.0, eaves, 0.0).with_rotation(Quat::from_rotation_y(turn));

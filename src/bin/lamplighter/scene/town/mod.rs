@@ -2,6 +2,7 @@
 
 mod ground;
 mod house;
+mod inn;
 mod tree;
 
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
@@ -15,7 +16,7 @@ use super::{
     kit::Kit,
     paint::{color, rgb},
 };
-use house::{House, Style};
+use house::{House, Kind, Style};
 
 const RADIUS: f32 = 62.0;
 /// The radii of the two roads' centre lines.
@@ -47,7 +48,7 @@ fn pick(rng: &mut Rng, colors: &[u32]) -> Vec3 {
 pub fn spawn(world: &mut World, seed: u64) {
     let (mut kit, mut rng) = (Kit::new(world), Rng::with_seed(seed));
     let houses = plan_houses(&mut rng);
-    kit.island(RADIUS, 5.0, ground::texture(&houses));
+    kit.island(RADIUS, 5.0, ground::texture());
     let style = Style::new(&mut kit);
     houses.iter().for_each(|house| house.spawn(&mut kit, &style, &mut rng));
     plant_trees(&mut kit, &houses, &mut rng);
@@ -83,7 +84,10 @@ fn plan_houses(rng: &mut Rng) -> Vec<House> {
                 floors,
             );
             if (quarter, lot) == (1, 0) {
-                house = House { size: Vec2::splat(6.4), floors: 6, is_tower: true, ..house };
+                house = House { size: Vec2::splat(6.4), floors: 6, kind: Kind::Tower, ..house };
+            }
+            if (quarter, lot) == (0, 1) {
+                house.kind = Kind::Inn;
             }
             houses.push(house);
         }

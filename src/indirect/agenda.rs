@@ -1,0 +1,86 @@
+//! Which blocks are traced next.
+
+use bevy::{
+    camera::primitives::Sphere,
+    math::{FloatOrd, Vec3A},
+    prelude::*,
+};
+
+use super::{
+    block::{Block, Stage},
+    daylight::{LOOKUP_REACH, stepped},
+    lattice::{Lattice, PROBE_LEVELS, spacing},
+    lighting::Lighting,
+    sources::LAMP_LEVELS,
+};
+use crate::viewers::Viewers;
+
+/// Each is as urgent as the survey of a block that is so many spacings further away.
+const LAMPS_DELAY: f32 = 6.0;
+const DAYLIGHT_DELAY: f32 = 10.0;
+const OUT_OF_VIEW_DELAY: f32 = 12.0;
+/// For a bounce that is only behind the sun: at first, and once it is far behind.
+const SUN_DELAYS: (f32, f32) = (60.0, 20.0);
+
+pub(super) struct Agenda {
+    /// With their slots, the most urgent last.
+    pub due: Vec<(FloatOrd, usize, Stage)>,
+    /// Whether more will be due, once others are done.
+    pub has_more: bool,
+}
+
+impl Agenda {
+    pub fn new(
+        (blocks, lattice, centre): (&[Block], Lattice, Vec3A),
+        (lighting, sun): (&Lighting, Vec3),
+        viewers: &Viewers,
+    ) -> Self {
+        let mut agenda = Self { due: Vec::new(), has_more: false };
+        // A bounce looks up coarser levels, and so waits until they are surveyed. This is how far they are.
+        let mut surveyed = f32::INFINITY;
+        let levels = blocks.chunks(blocks.len() / PROBE_LEVELS as usize);
+        for (level, blocks) in (0..PROBE_LEVELS).zip(levels).rev() {
+            let (sun, may_bounce_within) = (stepped(sun, level), surveyed);
+            for block in blocks {
+                let bounds = block.key.bounds();
+                let metres = bounds.closest_point(centre).distance(centre);
+                let distance = metres / spacing(level);
+                if distance > lattice.reach() {
+                    continue;
+                }
+                if !block.is_done[Stage::Survey as usize] || block.busy == Some(Stage::Survey) {
+                    surveyed = surveyed.min(metres - (LOOKUP_REACH + 3.0) * spacing(level));
+                }
+                let ball = Sphere { center: bounds.center(), radius: bounds.half_size().length() };
+                let is_seen = || viewers.iter().any(|it| it.frustum.intersects_sphere(&ball, false));
+                let Some((stage, delay)) = next_stage(block, (lighting, sun), is_seen) else { continue };
+                if block.busy.is_some() || (stage == Stage::Daylight && metres > may_bounce_within) {
+                    agenda.has_more = true;
+                } else {
+                    let urgency = distance + delay + if is_seen() { 0.0 } else { OUT_OF_VIEW_DELAY };
+                    agenda.due.push((FloatOrd(-urgency), lattice.slot(block.key), stage));
+                }
+            }
+        }
+        agenda.due.sort_unstable_by_key(|it| it.0);
+        agenda
+    }
+}
+
+/// With its delay.
+fn next_stage(block: &Block, (lighting, sun): (&Lighting, Vec3A), is_seen: impl Fn() -> bool) -> Option<(Stage, f32)> {
+    let is_due = |stage: Stage| !block.is_done[stage as usize];
+    if is_due(Stage::Survey) {
+        return Some((Stage::Survey, 0.0));
+    }
+    let light = block.light.as_ref().filter(|_| lighting.bounces)?;
+    if is_due(Stage::Lamps) && block.key.level < LAMP_LEVELS {
+        return Some((Stage::Lamps, LAMPS_DELAY));
+    }
+    lighting.hides_sky.then_some(())?;
+    let Some(day) = light.day.as_ref().filter(|_| !is_due(Stage::Daylight)) else {
+        return Some((Stage::Daylight, DAYLIGHT_DELAY));
+    };
+    let delay = SUN_DELAYS.0.lerp(SUN_DELAYS.1, (5.0 * day.sun.distance(sun)).min(1.0));
+    (day.sun != sun && lighting.surround.sun != Vec3::ZERO && is_seen()).then_some((Stage::Daylight, delay))
+}

@@ -1,0 +1,61 @@
+//! The bounce of the sky and the sun, for each unit of their light.
+
+use std::f32::consts::PI;
+
+use bevy::{math::Vec3A, prelude::*};
+
+use super::{
+    lattice::{BLOCK, PROBE_LEVELS},
+    lobes::Bounce,
+    sampling::{ALL_SECTORS, integrate},
+    survey::{Survey, Surveys},
+};
+use crate::{
+    blocker::{SKY_REACH, Scenery},
+    sky::GROUND_ALBEDO,
+};
+
+/// A surface's sky is looked up in the finest coarser level of which it is within so many spacings.
+pub(super) const LOOKUP_REACH: f32 = 6.0;
+/// For each level, in radians: the sun is taken to move in such steps.
+const SUN_STEPS: [f32; PROBE_LEVELS as usize] = [0.05, 0.05, 0.09, 0.14, 0.2];
+
+pub(super) fn stepped(sun: Vec3, level: u32) -> Vec3A {
+    let step = SUN_STEPS[level as usize];
+    (Vec3A::from(sun) / step).round().max(vec3a(f32::MIN, 0.5, f32::MIN)).normalize_or(Vec3A::Y)
+}
+
+pub(super) struct DayBounce {
+    /// For a sky of 1 cd/m².
+    pub of_sky: [Bounce; BLOCK],
+    /// For a lux from `sun`.
+    pub of_sun: [Bounce; BLOCK],
+    pub sun: Vec3A,
+}
+
+impl DayBounce {
+    pub async fn of(survey: &Survey, surveys: &Surveys, scenery: &Scenery, sun: Vec3A) -> Box<Self> {
+        let (level, spacing) = (survey.key.level, survey.key.spacing());
+        let look = |nth: usize, place: Vec3A, direction: Vec3A| {
+            let Some(met) = scenery.cast(place, direction) else {
+                // Where the level ends, the ground of the sky map goes on.
+                let albedo = Vec3A::from(GROUND_ALBEDO) * f32::from(direction.y < 0.0);
+                return ([albedo, albedo * sun.y / PI], direction.y < 0.0);
+            };
+            let (point, normal, albedo) = (met.hit.point, -met.hit.normal, Vec3A::from(met.albedo));
+            let is_sunlit = normal.dot(sun) > 0.0 && scenery.is_clear(point + normal * 0.01, sun, SKY_REACH);
+            let coarser = (point.distance(place) / (LOOKUP_REACH * spacing)).log2().ceil().max(1.0);
+            let known = Some(level + coarser as u32).filter(|&it| it < PROBE_LEVELS);
+            let sky = known.and_then(|level| surveys.sky_on(level, point, normal));
+            let sky = sky.unwrap_or_else(|| survey.sky[nth].facing(normal));
+            ([albedo * sky, albedo * normal.dot(sun) * f32::from(is_sunlit) / PI], is_sunlit)
+        };
+        let mut all = Box::new(Self { of_sky: [default(); BLOCK], of_sun: [default(); BLOCK], sun });
+        let add = |nth: usize, [sky, sun]: [Vec3A; 2], direction, steradians: f32| {
+            all.of_sky[nth] = all.of_sky[nth] + Bounce::of(sky * steradians, direction);
+            all.of_sun[nth] = all.of_sun[nth] + Bounce::of(sun * steradians, direction);
+        };
+        integrate(&survey.stations, ALL_SECTORS, look, add).await;
+        all
+    }
+}
