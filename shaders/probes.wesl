@@ -17,23 +17,25 @@ import package::{
 // The outer share of a level's reach, in which it gives way to the next.
 const BLEND: f32 = 0.15;
 
-// `src/indirect/lobes.rs` says what the first three are.
+// `src/indirect/lobes.rs` says what the first four are.
 struct Shelter {
     sky: vec4<f32>,
     bounce: vec3<f32>,
+    even: vec2<f32>,
     lean: vec3<f32>,
     outdoors: f32,
 }
 
 // Above a ground of this luminance.
 fn open_air(ground: vec3<f32>) -> Shelter {
-    return Shelter(vec4(1.0, 0.5, 0.0, 0.0), 0.5 * ground, vec3(0.0, -0.5 * dot(ground, vec3(1.0)), 0.0), 1.0);
+    return Shelter(vec4(1.0, 0.5, 0.0, 0.0), 0.5 * ground, vec2(0.0), vec3(0.0, -0.5 * dot(ground, vec3(1.0)), 0.0), 1.0);
 }
 
 fn with_share(sum: Shelter, more: Shelter, share: f32) -> Shelter {
     return Shelter(
         sum.sky + more.sky * share,
         sum.bounce + more.bounce * share,
+        sum.even + more.even * share,
         sum.lean + more.lean * share,
         sum.outdoors + more.outdoors * share,
     );
@@ -64,6 +66,7 @@ fn shelter_at(position: vec3<f32>, normal: vec3<f32>) -> Shelter {
         let count = side * side * side;
         let centre = vec3(values.probe_x, values.probe_y, values.probe_z);
         let away = (distance(position, centre) + 1e-3) / (PROBE_SPACING * values.probe_reach + 1e-9);
+        var was_unseen = false;
         for (var level = max(ceil(log2(away)), 0.0); (level < f32(PROBE_LEVELS)) & (rest > 1e-3); level += 1.0) {
             let at = position * (exp2(-level) / PROBE_SPACING) + normal * PROBE_STANDOFF - PROBE_SHIFT;
             let within = fract(at);
@@ -92,11 +95,15 @@ fn shelter_at(position: vec3<f32>, normal: vec3<f32>) -> Shelter {
                 }
                 weights += weight;
                 let bounce = vec3(probe.red, probe.green, probe.blue) * probe.scale;
-                let lean = vec3(probe.lean_x, probe.lean_y, probe.lean_z) * (2.0 * dot(bounce, vec3(1.0)));
-                found = with_share(found, Shelter(vec4(probe.up, probe.side, probe.x, probe.z), bounce, lean, probe.outdoors), weight);
+                let unit = 3.0 * dot(bounce, vec3(1.0));
+                let even = vec2(probe.even_x, probe.even_y) * unit;
+                let lean = vec3(probe.lean_x, probe.lean_y, probe.lean_z) * unit;
+                found = with_share(found, Shelter(vec4(probe.up, probe.side, probe.x, probe.z), bounce, even, lean, probe.outdoors), weight);
             }
-            // What no probe sees is shut in, and so is dark.
-            let share = rest * saturate(known * 1.001) * saturate((1.0 - away * exp2(-level)) / BLEND);
+            // What no probe sees is left to the next level. If none sees it there either, it is shut in and dark.
+            let seen = max(saturate(weights * 500.0 - 0.01), f32(was_unseen | (level + 1.5 > f32(PROBE_LEVELS))));
+            was_unseen |= (seen < 0.5) & (known > 0.5);
+            let share = rest * seen * saturate(known * 1.001) * saturate((1.0 - away * exp2(-level)) / BLEND);
             sum = with_share(sum, found, share / weights);
             rest -= share;
         }
@@ -114,7 +121,8 @@ fn sky_seen(shelter: Shelter, normal: vec3<f32>) -> f32 {
 
 // The mean luminance of the surfaces in front of it.
 fn bounce_on(shelter: Shelter, normal: vec3<f32>) -> vec3<f32> {
-    return shelter.bounce * max(1.0 + dot(shelter.lean, normal) / (dot(shelter.bounce, vec3(1.0)) + 1e-20), 0.0);
+    let spread = dot(shelter.even, normal.xy * normal.xy - normal.z * normal.z) + dot(shelter.lean, normal);
+    return shelter.bounce * max(1.0 + spread / (dot(shelter.bounce, vec3(1.0)) + 1e-20), 0.0);
 }
 
 // What lamps are multiplied by. Indoors, the eye is adapted as at night.

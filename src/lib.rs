@@ -88,7 +88,7 @@ pub mod prelude {
         },
         prop::{Car, LampPost},
         shape::{Polyhedron, Shape},
-        sky::{FlatAmbient, Look, NoSky, SkyHaze, SkyLight, Sun, Undimmed, UndimmedAmbient},
+        sky::{FixedDaylight, FlatAmbient, Look, NoSky, SkyHaze, SkyLight, Sun, Undimmed, UndimmedAmbient},
     };
 }
 

@@ -38,6 +38,7 @@ pub(crate) use {
     anchor::Movers,
     bodies::Body,
     bvh::Bvh,
+    face::Hit,
     fixture::clearance,
     light::Light,
     finish::{Finish, follow_material},

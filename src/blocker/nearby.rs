@@ -6,6 +6,7 @@ use bevy::{
 };
 
 use super::{
+    bulk::Bulk,
     bvh::{Bvh, transformed, with_volume},
     face::{Face, Hit},
     instances::Instance,
@@ -25,6 +26,7 @@ pub(super) struct Nearby {
     pub mesh: Entity,
     pub is_moving: bool,
     albedo: Vec3,
+    is_slight: bool,
 }
 
 /// What a ray has met.
@@ -34,6 +36,8 @@ pub(crate) struct Met {
     pub albedo: Vec3,
     /// Whether it is seen from behind, as from inside a solid.
     pub is_back: bool,
+    /// Whether its mesh hides little, as a pole or foliage does.
+    pub is_slight: bool,
 }
 
 impl Nearby {
@@ -50,10 +54,11 @@ impl Nearby {
         let bounds =
             transformed(Aabb3d { min: bounds.min - origin, max: bounds.max - origin }, &to_mesh);
         let albedo = instance.albedo.unwrap_or_default();
+        let is_slight = instance.mask.is_some() || Bulk::of(pieces.bounds(), &instance.to_world) == Bulk::Slight;
         pieces.touching(bounds, |piece| {
             piece.touching(bounds, |_| {
                 let (piece, mask) = (piece.clone(), instance.mask.clone());
-                found.push(Self { piece, to_local, to_mesh, mask, mesh, is_moving, albedo });
+                found.push(Self { piece, to_local, to_mesh, mask, mesh, is_moving, albedo, is_slight });
                 false
             });
             true
@@ -98,7 +103,7 @@ impl Nearby {
             let side = front.dot(direction).signum();
             let hit = Hit { point: origin + direction * distance, normal: front.try_normalize()? * side };
             let is_solid = self.mask.as_ref().is_none_or(|mask| mask.is_solid(uv));
-            let met = Met { hit, albedo: self.albedo, is_back: side > 0.0 };
+            let met = Met { hit, albedo: self.albedo, is_back: side > 0.0, is_slight: self.is_slight };
             (is_solid && stops(&hit, face)).then_some((distance, met))
         })
     }

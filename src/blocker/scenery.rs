@@ -111,9 +111,9 @@ impl Column {
 pub(crate) struct Scenery(Option<Bvh<Column>>);
 
 impl Scenery {
-    /// What a ray meets first.
-    pub fn cast(&self, from: Vec3A, direction: Vec3A) -> Option<Met> {
-        self.search((from, direction, SKY_REACH), false)
+    /// What a ray meets first, within `reach`.
+    pub fn cast(&self, from: Vec3A, direction: Vec3A, reach: f32) -> Option<Met> {
+        self.search((from, direction, reach), false)
     }
 
     /// Whether it meets nothing within `reach`.

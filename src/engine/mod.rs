@@ -13,6 +13,7 @@ mod inquiry;
 mod joining;
 mod offscreen;
 mod overlay;
+mod private_light;
 mod projection;
 mod recompiling;
 mod scenery;
@@ -36,6 +37,7 @@ pub(crate) use {
     joining::{join, keep_settings, read_cutouts},
     offscreen::{Offscreen, Offscreens},
     overlay::Overlay,
+    private_light::{PrivateLight, PrivateLights, plugin as private_lights},
     projection::{DrawnWith, set_matrix},
     recompiling::{Recompiling, Shaders},
     scenery::Scenery,

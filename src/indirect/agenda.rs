@@ -25,17 +25,20 @@ const SUN_DELAYS: (f32, f32) = (60.0, 20.0);
 pub(super) struct Agenda {
     /// With their slots, the most urgent last.
     pub due: Vec<(FloatOrd, usize, Stage)>,
-    /// Whether more will be due, once others are done.
-    pub has_more: bool,
+    /// Whether anything is left, be it due or waiting for others, and whether the picture depends on any of that.
+    pub has_work: bool,
+    pub is_behind: bool,
 }
 
 impl Agenda {
+    /// With `is_for_picture`, it leaves out what no camera sees.
     pub fn new(
         (blocks, lattice, centre): (&[Block], Lattice, Vec3A),
         (lighting, sun): (&Lighting, Vec3),
         viewers: &Viewers,
+        is_for_picture: bool,
     ) -> Self {
-        let mut agenda = Self { due: Vec::new(), has_more: false };
+        let mut agenda = Self { due: Vec::new(), has_work: false, is_behind: false };
         // A bounce looks up coarser levels, and so waits until they are surveyed. This is how far they are.
         let mut surveyed = f32::INFINITY;
         let levels = blocks.chunks(blocks.len() / PROBE_LEVELS as usize);
@@ -53,10 +56,15 @@ impl Agenda {
                 }
                 let ball = Sphere { center: bounds.center(), radius: bounds.half_size().length() };
                 let is_seen = || viewers.iter().any(|it| it.frustum.intersects_sphere(&ball, false));
+                agenda.is_behind |= block.busy.is_some() && is_seen();
                 let Some((stage, delay)) = next_stage(block, (lighting, sun), is_seen) else { continue };
-                if block.busy.is_some() || (stage == Stage::Daylight && metres > may_bounce_within) {
-                    agenda.has_more = true;
-                } else {
+                // The coarser surveys are looked up, seen or not.
+                let matters = is_seen() || (stage == Stage::Survey && level > 0);
+                if is_for_picture && !matters {
+                    continue;
+                }
+                (agenda.has_work, agenda.is_behind) = (true, agenda.is_behind || matters);
+                if block.busy.is_none() && (stage != Stage::Daylight || metres <= may_bounce_within) {
                     let urgency = distance + delay + if is_seen() { 0.0 } else { OUT_OF_VIEW_DELAY };
                     agenda.due.push((FloatOrd(-urgency), lattice.slot(block.key), stage));
                 }

@@ -17,6 +17,8 @@ use crate::{
 
 /// A surface's sky is looked up in the finest coarser level of which it is within so many spacings.
 pub(super) const LOOKUP_REACH: f32 = 6.0;
+/// For [`integrate`].
+const RAYS: [u32; 2] = [40, 256];
 /// For each level, in radians: the sun is taken to move in such steps.
 const SUN_STEPS: [f32; PROBE_LEVELS as usize] = [0.05, 0.05, 0.09, 0.14, 0.2];
 
@@ -37,7 +39,7 @@ impl DayBounce {
     pub async fn of(survey: &Survey, surveys: &Surveys, scenery: &Scenery, sun: Vec3A) -> Box<Self> {
         let (level, spacing) = (survey.key.level, survey.key.spacing());
         let look = |nth: usize, place: Vec3A, direction: Vec3A| {
-            let Some(met) = scenery.cast(place, direction) else {
+            let Some(met) = scenery.cast(place, direction, SKY_REACH) else {
                 // Where the level ends, the ground of the sky map goes on.
                 let albedo = Vec3A::from(GROUND_ALBEDO) * f32::from(direction.y < 0.0);
                 return ([albedo, albedo * sun.y / PI], direction.y < 0.0);
@@ -55,7 +57,7 @@ impl DayBounce {
             all.of_sky[nth] = all.of_sky[nth] + Bounce::of(sky * steradians, direction);
             all.of_sun[nth] = all.of_sun[nth] + Bounce::of(sun * steradians, direction);
         };
-        integrate(&survey.stations, ALL_SECTORS, look, add).await;
+        integrate(&survey.stations, (ALL_SECTORS, RAYS), look, add).await;
         all
     }
 }

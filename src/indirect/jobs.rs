@@ -32,10 +32,6 @@ fn background() -> &'static TaskPool {
 }
 
 impl Jobs {
-    pub fn is_idle(&self) -> bool {
-        self.here.is_empty() && self.away.is_empty()
-    }
-
     pub fn has_room(&self) -> bool {
         self.here.is_empty() && self.away.len() <= background().thread_num()
     }

@@ -13,12 +13,16 @@ use crate::{
 };
 
 /// A place with this share of the open air's light, or more, is shown as it is. In a darker one the
-/// eye makes up for half of the rest, in stops, but by no more than this factor.
+/// eye makes up for this share of the rest, in stops, but by no more than this factor.
 const UNLIFTED: f32 = 0.3;
-const MOST_LIFT: f32 = 6.0;
+const LIFTED: f32 = 0.6;
+const MOST_LIFT: f32 = 10.0;
 /// The shares of the sky with which a place is outdoors, and indoors.
 const OUTDOORS: f32 = 0.3;
 const INDOORS: f32 = 0.1;
+/// Indoors, an adapted eye is shown this much of the light again, from all sides. With one bounce alone,
+/// what faces away from the window would be black.
+const FURTHER_BOUNCES: f32 = 0.6;
 /// The share of the night's floor that a place with no sky keeps.
 const INDOOR_FLOOR: f32 = 0.2;
 
@@ -26,22 +30,24 @@ layout! {
     /// All zeros is one that is not worked out.
     pub(crate) struct Probe: [u32; 4] {
         /// Its [`Openness`].
-        up: f32 = Unorm(16),
-        side: f32 = Unorm(16),
-        x: f32 = Snorm(13),
-        z: f32 = Snorm(13),
+        up: f32 = Unorm(12),
+        side: f32 = Unorm(12),
         /// The rest of the light is left to the next level.
-        known: f32 = Unorm(6),
-        /// Its [`Bounce`], in cd/m² once it is multiplied by the scale.
+        known: f32 = Unorm(4),
+        outdoors: f32 = Unorm(4),
+        x: f32 = Snorm(12),
+        z: f32 = Snorm(12),
+        /// Its [`Bounce`]. The spread is in three times the sum of the colours.
+        even_y: f32 = Snorm(8),
         red: f32 = Uint(8),
         green: f32 = Uint(8),
         blue: f32 = Uint(8),
+        /// The power of two that makes cd/m² of those three.
         scale: f32 = Positive(8),
-        /// In twice the sum of the colours.
-        lean_x: f32 = Snorm(8),
-        lean_y: f32 = Snorm(8),
-        lean_z: f32 = Snorm(8),
-        outdoors: f32 = Unorm(6),
+        even_x: f32 = Snorm(7),
+        lean_x: f32 = Snorm(7),
+        lean_y: f32 = Snorm(9),
+        lean_z: f32 = Snorm(7),
         is_in_air: f32 = Uint(1),
         is_fenced: u32 = Uint(1),
     }
@@ -70,15 +76,15 @@ impl Lit {
     }
 
     pub fn pack(self, station: &Station) -> Texel {
-        let Bounce { color, lean } = self.bounce;
+        let Bounce { color, even, lean } = self.bounce;
         let [up, side, x, z] = self.sky.0.min(Vec4::ONE).max(Vec4::NEG_ONE).to_array();
         let scale = f32::from_bits((((color.max_element() / 255.0).to_bits() >> 23) + 1) << 23);
         let [red, green, blue] = (color / scale).round().to_array();
-        let lean = lean / (2.0 * color.element_sum()).max(1e-30);
-        let [lean_x, lean_y, lean_z] = lean.min(Vec3A::ONE).max(Vec3A::NEG_ONE).to_array();
+        let spread = |it: Vec3A| (it / (3.0 * color.element_sum()).max(1e-30)).min(Vec3A::ONE).max(Vec3A::NEG_ONE).to_array();
+        let ([even_x, even_y, _], [lean_x, lean_y, lean_z]) = (spread(even), spread(lean));
         let Self { known, outdoors, .. } = self;
         let (is_in_air, is_fenced) = (station.place().is_some().into(), (station.fences() != default()).into());
-        Probe { up, side, x, z, known, red, green, blue, scale, lean_x, lean_y, lean_z, outdoors, is_in_air, is_fenced }.pack()
+        Probe { up, side, x, z, known, red, green, blue, scale, even_x, even_y, lean_x, lean_y, lean_z, outdoors, is_in_air, is_fenced }.pack()
     }
 }
 
@@ -119,12 +125,17 @@ impl Lighting {
         let here = sky.share() * above.element_sum() + 2.0 * day.color.element_sum();
         let of_open_air = here / (above + ground).element_sum().max(1e-30);
         let most = if self.is_adapted { MOST_LIFT } else { 1.0 };
-        let lift = (UNLIFTED / of_open_air.max(1e-9)).sqrt().clamp(1.0, most);
+        let lift = (UNLIFTED / of_open_air.max(1e-9)).powf(LIFTED).clamp(1.0, most);
 
         let outdoors = smoothstep(INDOORS, OUTDOORS, sky.share());
         let lamp_gain = self.lamp_gains.x.lerp(self.lamp_gains.y, outdoors) * f32::from(self.bounces);
         let least = Vec3A::from(floor) * INDOOR_FLOOR * (1.0 - sky.share()).max(0.0);
-        let bounce = day * lift + lamps * lamp_gain + Bounce { color: least, lean: Vec3A::ZERO };
+        let once = day * lift + lamps * lamp_gain;
+        let arriving = once.color + Vec3A::from(above) * (sky.share() * lift / 2.0);
+        let further = arriving * FURTHER_BOUNCES * (1.0 - outdoors) * f32::from(self.is_adapted && self.bounces);
+        // It is paler than the first, or a room would take on its walls' colour twice over.
+        let further = further.lerp(Vec3A::splat(further.element_sum() / 3.0), 0.4);
+        let bounce = once + Bounce::from_all_sides(least + further);
         Lit { sky: Openness(sky.0 * lift), bounce, outdoors, known: 1.0 }
     }
 }

@@ -35,28 +35,37 @@ impl Openness {
     /// From a ground of this luminance that shows as the sky above it does.
     pub fn mirrored(self, ground: Vec3) -> Bounce {
         let [_, side, x, z] = self.0.to_array();
-        Bounce { color: Vec3A::from(ground) * side, lean: vec3a(x, -side, z) * ground.element_sum() }
+        let lean = vec3a(x, -side, z) * ground.element_sum();
+        Bounce { lean, ..Bounce::from_all_sides(Vec3A::from(ground) * side) }
     }
 }
 
-/// The light of surfaces, in the first two bands of spherical harmonics. The colours share the second.
+/// The light of surfaces. It is exact for a surface that faces along an axis, and for any beside a
+/// single wall. The colours share how it is spread.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Bounce {
-    /// The mean luminance.
+    /// The mean over the six ways that such a surface can face, in cd/m².
     pub color: Vec3A,
-    /// A surface gets more by its normal's dot product with this, summed over the colours.
+    /// Summed over the colours: what is added for the normal's squares, which is zero in all, and for the normal.
+    pub even: Vec3A,
     pub lean: Vec3A,
 }
 
 impl Bounce {
+    pub fn from_all_sides(color: Vec3A) -> Self {
+        Self { color, ..default() }
+    }
+
     /// For a steradian of this luminance.
     pub fn of(luminance: Vec3A, direction: Vec3A) -> Self {
-        Self { color: luminance / (4.0 * PI), lean: direction * luminance.element_sum() / (2.0 * PI) }
+        let (light, mean) = (luminance / (2.0 * PI), direction.abs().element_sum() / 3.0);
+        let sum = light.element_sum();
+        Self { color: light * mean, even: (direction.abs() - mean) * sum, lean: direction * sum }
     }
 
     pub fn tinted(self, tint: Vec3) -> Self {
         let color = self.color * Vec3A::from(tint);
-        Self { color, lean: self.lean * (color.element_sum() / self.color.element_sum().max(1e-30)) }
+        Self { color, ..self * (color.element_sum() / self.color.element_sum().max(1e-30)) }
     }
 }
 
@@ -64,7 +73,7 @@ impl Add for Bounce {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { color: self.color + other.color, lean: self.lean + other.lean }
+        Self { color: self.color + other.color, even: self.even + other.even, lean: self.lean + other.lean }
     }
 }
 
@@ -72,6 +81,6 @@ impl Mul<f32> for Bounce {
     type Output = Self;
 
     fn mul(self, factor: f32) -> Self {
-        Self { color: self.color * factor, lean: self.lean * factor }
+        Self { color: self.color * factor, even: self.even * factor, lean: self.lean * factor }
     }
 }

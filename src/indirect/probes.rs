@@ -160,12 +160,11 @@ pub(super) fn update(
     let placed = few(&Vec::from_iter(placed.map(|it| Aabb3d::new(it.position(), Vec3A::splat(it.range())))));
     let has_switched = sources.follow(&scene, &changes, is_near);
 
-    let is_in_frame = settings.waits() || !bevy::tasks::cfg::multi_threaded!();
     let (batch, fade) = match settings.waits() {
         true => (256, 1.0),
         false => ((time.delta_secs() / JOB).clamp(8.0, 128.0) as usize, (time.delta_secs() / FADE).clamp(0.01, 0.99)),
     };
-    let mut frame = Frame { scene: &scene, table, columns, sources, lighting: new, sun: sky.direction(), deadline, is_in_frame, batch, fade };
+    let mut frame = Frame { scene: &scene, table, columns, sources, lighting: new, sun: sky.direction(), deadline, waits: settings.waits(), batch, fade };
     for (left, volume) in (1..=volumes.len() as u32).rev().zip(volumes) {
         volume.outdate(&changes);
         placed.iter().for_each(|&it| volume.outdate_within(it, Stage::Lamps));

@@ -16,8 +16,8 @@ pub(super) const ALL_SECTORS: u32 = 2 * SKY_SECTORS;
 /// In steradians.
 pub(super) const SECTOR: f32 = TAU / SKY_SECTORS as f32;
 const MOST_IN_A_SECTOR: u32 = 48;
-/// Outdoors and indoors: the block's trial rays for each sector, and each probe's for the mixed ones.
-const EFFORT: [(u32, u32); 2] = [(16, 96), (64, 384)];
+/// A block's trial rays for each sector, outdoors and indoors.
+const TRIALS: [u32; 2] = [12, 48];
 
 /// `within` goes from 0 to 1.
 fn direction(sector: u32, within: Vec2) -> Vec3A {
@@ -35,15 +35,16 @@ pub(super) fn directions(sector: u32, count: u32) -> impl Iterator<Item = Vec3A>
     })
 }
 
+/// `rays` is how many each probe has for the mixed sectors, outdoors and indoors.
 /// `look` says what a place sees in a direction, and whether that is the bright thing. `add` is given
 /// that with the probe, the direction, and the steradians that it stands for.
 pub(super) async fn integrate<S>(
     stations: &[Station],
-    sectors: u32,
+    (sectors, rays): (u32, [u32; 2]),
     look: impl Fn(usize, Vec3A, Vec3A) -> (S, bool),
     mut add: impl FnMut(usize, S, Vec3A, f32),
 ) {
-    for (indoors, (trials, rays)) in [false, true].into_iter().zip(EFFORT) {
+    for ((indoors, trials), rays) in [false, true].into_iter().zip(TRIALS).zip(rays) {
         let probes = stations.iter().enumerate().filter_map(|(nth, station)| match *station {
             Station::InAir { place, is_indoors, .. } if is_indoors == indoors => Some((nth, place)),
             _ => None,
@@ -52,6 +53,7 @@ pub(super) async fn integrate<S>(
         if probes.is_empty() {
             continue;
         }
+        let trials = trials.min(2 * probes.len() as u32 + 4);
         // `None` for a sector that is mixed.
         let mut verdicts = Vec::new();
         for sector in 0..sectors {
@@ -64,7 +66,7 @@ pub(super) async fn integrate<S>(
             yield_now().await;
         }
         let mixed = verdicts.iter().filter(|it| it.is_none()).count() as u32;
-        let count = (rays / mixed.max(1)).clamp(2, MOST_IN_A_SECTOR);
+        let count = (rays / mixed.max(1)).clamp(1, MOST_IN_A_SECTOR);
         let fine = Vec::from_iter((0..sectors).flat_map(|it| directions(it, count)));
         let coarse = Vec::from_iter((0..sectors).flat_map(|it| directions(it, 1)));
         for (nth, place) in probes {

@@ -6,17 +6,19 @@ use bevy::{
 };
 
 use super::{fence::Fences, lattice::PROBE_STANDOFF};
-use crate::blocker::{Met, Scenery};
+use crate::blocker::{Hit, Met, SKY_REACH, Scenery};
 
 /// In spacings: how far a probe is moved to get out of a solid, and how far it then stands off.
 const FURTHEST_MOVE: f32 = 1.4;
 const CLEARANCE: f32 = 0.15;
+/// In spacings. It is more than one, or a corner could poke in between the rays.
+const LOOKOUT: f32 = 1.25;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Station {
     /// No surface is near, and the next level serves what flies there.
     Vacant,
-    /// It is deep in a solid.
+    /// It is in a solid, and is not worth getting out.
     Buried,
     InAir {
         place: Vec3A,
@@ -33,13 +35,18 @@ struct Outlook {
 }
 
 impl Outlook {
+    /// It looks far only where the near surfaces leave a doubt.
     fn new(scenery: &Scenery, (origin, spacing): (Vec3A, f32), place: Vec3A) -> Self {
-        let rays = std::array::from_fn(|nth| {
-            let step = (nth + usize::from(nth >= 13)) as i32 / ivec3(1, 3, 9) % 3 - 1;
-            let end = origin + step.as_vec3a() * spacing * 1.05;
-            (end, scenery.cast(place, (end - place).normalize_or(Vec3A::Y)))
-        });
-        Self { place, rays }
+        let within = |beyond: f32| {
+            let rays = std::array::from_fn(|nth| {
+                let step = (nth + usize::from(nth >= 13)) as i32 / ivec3(1, 3, 9) % 3 - 1;
+                let end = origin + step.as_vec3a() * spacing * LOOKOUT;
+                let direction = (end - place).normalize_or(Vec3A::Y);
+                (end, scenery.cast(place, direction, end.distance(place) + beyond))
+            });
+            Self { place, rays }
+        };
+        Some(within(0.0)).filter(|it| it.met().all(|met| !met.is_back)).unwrap_or_else(|| within(SKY_REACH))
     }
 
     fn met(&self) -> impl Iterator<Item = Met> {
@@ -52,11 +59,16 @@ impl Outlook {
     }
 
     /// The places just outside the solid that it is in, nearest first.
-    fn ways_out(&self, spacing: f32) -> Vec<Vec3A> {
+    fn ways_out(&self, scenery: &Scenery, spacing: f32) -> Vec<Vec3A> {
         let backs = self.met().filter(|it| it.is_back).map(|it| it.hit);
         let near = backs.filter(|it| it.point.distance(self.place) < FURTHEST_MOVE * spacing);
         let mut exits = Vec::from_iter(near);
         exits.sort_by_key(|it| FloatOrd(it.point.distance(self.place)));
+        // Under open, level ground, the probe above it does its work.
+        let is_ground = |it: &Hit| it.normal.y > 0.95 && scenery.is_clear(it.point + it.normal * 0.01, it.normal, spacing);
+        if exits.first().is_some_and(is_ground) {
+            return Vec::new();
+        }
         let mut tried = Vec::<Vec3A>::new();
         exits.retain(|exit| {
             let is_new = tried.iter().all(|it| it.dot(exit.normal) < 0.7);
@@ -74,16 +86,16 @@ impl Station {
         }
         let mut outlook = Outlook::new(scenery, probe, origin);
         if outlook.is_in_solid() {
-            let mut outside = outlook.ways_out(spacing).into_iter().map(|it| Outlook::new(scenery, probe, it));
+            let mut outside = outlook.ways_out(scenery, spacing).into_iter().map(|it| Outlook::new(scenery, probe, it));
             let Some(moved) = outside.find(|it| !it.is_in_solid()) else { return Self::Buried };
             outlook = moved;
         }
         let Outlook { place, rays } = outlook;
-        let is_sky = |it: &&(Vec3A, Option<Met>)| it.1.is_none() && it.0.y > origin.y + spacing / 2.0;
         let hides = |end: Vec3A| move |it: &Met| it.hit.point.distance(place) < end.distance(place);
         let ends = rays.map(|(end, met)| (end, met.filter(hides(end))));
-        let is_indoors = rays.iter().filter(is_sky).count() < 3;
-        Self::InAir { place, fences: Fences::around(scenery, probe, &ends), is_indoors }
+        let upward = [Vec3A::ZERO, Vec3A::X, Vec3A::NEG_X, Vec3A::Z, Vec3A::NEG_Z].map(|it| (it + Vec3A::Y).normalize());
+        let is_indoors = upward.into_iter().filter(|&it| scenery.is_clear(place, it, SKY_REACH)).nth(1).is_none();
+        Self::InAir { place, fences: Fences::around(scenery, probe, place, &ends), is_indoors }
     }
 
     pub fn place(&self) -> Option<Vec3A> {

@@ -12,6 +12,9 @@ use super::{
 };
 use crate::blocker::{SKY_REACH, Scenery};
 
+/// For [`integrate`].
+const RAYS: [u32; 2] = [64, 256];
+
 pub(super) struct Survey {
     pub key: Key,
     pub stations: [Station; BLOCK],
@@ -33,7 +36,7 @@ impl Survey {
         let add = |nth: usize, is_sky: bool, direction, steradians: f32| {
             sky[nth].0 += Openness::of(direction).0 * steradians * f32::from(is_sky);
         };
-        integrate(&stations, SKY_SECTORS, look, add).await;
+        integrate(&stations, (SKY_SECTORS, RAYS), look, add).await;
         stations.iter().any(|it| *it != Station::Vacant).then(|| Arc::new(Self { key, stations, sky }))
     }
 }

@@ -35,7 +35,8 @@ pub(super) struct Frame<'a, 'w> {
     pub lighting: Lighting,
     pub sun: Vec3,
     pub deadline: Instant,
-    pub is_in_frame: bool,
+    /// Whether the frame waits for the rays.
+    pub waits: bool,
     /// How many jobs are begun together.
     pub batch: usize,
     /// The share of a fade that passes in this frame.
@@ -50,8 +51,10 @@ pub(super) struct Volume {
     blocks: Vec<Block>,
     surveys: Surveys,
     jobs: Jobs,
-    /// Whether anything may be due, and whether any light may be out of date.
+    /// Whether anything may be due, and whether a camera may see that.
     has_work: bool,
+    is_behind: bool,
+    /// Whether any light may be out of date.
     pub is_stale: bool,
     is_fading: bool,
     /// Where the next round of writing begins.
@@ -63,7 +66,7 @@ impl Volume {
         let span = table.allocate(2 * BLOCK * lattice.len()).ok()?;
         let blocks = std::iter::repeat_with(Block::default).take(lattice.len()).collect();
         let (surveys, (firsts, jobs, is_stale, is_fading, turn)) = (Surveys::new(lattice), default());
-        Some(Self { centre, span, firsts, blocks, surveys, jobs, has_work: true, is_stale, is_fading, turn })
+        Some(Self { centre, span, firsts, blocks, surveys, jobs, has_work: true, is_behind: true, is_stale, is_fading, turn })
     }
 
     /// Leaves its part of the table as it found it, all zeros.
@@ -77,7 +80,7 @@ impl Volume {
     }
 
     pub fn is_settled(&self) -> bool {
-        !self.has_work && !self.is_fading && self.jobs.is_idle()
+        !self.is_behind && !self.is_fading
     }
 
     pub fn bytes(&self) -> usize {
@@ -86,7 +89,7 @@ impl Volume {
     }
 
     pub fn wake(&mut self) {
-        self.has_work = true;
+        (self.has_work, self.is_behind) = (true, true);
     }
 
     /// For scenery that has changed within these boxes.
@@ -101,12 +104,14 @@ impl Volume {
         let lattice = self.lattice();
         for key in self.firsts.into_iter().flatten().flat_map(|first| lattice.keys_within(first, bounds)) {
             self.blocks[lattice.slot(key)].is_done[stage as usize] = false;
-            self.has_work = true;
+            self.wake();
         }
     }
 
     pub fn move_to(&mut self, centre: Vec3A, table: &mut Table<Texel>) {
-        self.has_work |= std::mem::replace(&mut self.centre, centre) != centre;
+        if std::mem::replace(&mut self.centre, centre) != centre {
+            self.wake();
+        }
         let lattice = self.lattice();
         for first in (0..PROBE_LEVELS).map(|level| lattice.first(level, centre)) {
             if self.firsts[first.level as usize].replace(first) == Some(first) {
@@ -125,7 +130,7 @@ impl Volume {
         loop {
             if self.has_work && self.jobs.has_room() && !frame.scene.blockers.has_backlog() {
                 let jobs = self.next_jobs(frame);
-                self.jobs.add(jobs, frame.is_in_frame);
+                self.jobs.add(jobs, frame.waits || !bevy::tasks::cfg::multi_threaded!());
             }
             let done = self.jobs.run(frame.deadline);
             let is_stuck = done.is_empty();
@@ -138,8 +143,8 @@ impl Volume {
 
     fn next_jobs(&mut self, frame: &mut Frame) -> Vec<Job> {
         let volume = (&self.blocks[..], self.lattice(), self.centre);
-        let Agenda { mut due, has_more } = Agenda::new(volume, (&frame.lighting, frame.sun), &frame.scene.viewers);
-        self.has_work = has_more || !due.is_empty();
+        let Agenda { mut due, has_work, is_behind } = Agenda::new(volume, (&frame.lighting, frame.sun), &frame.scene.viewers, frame.waits);
+        (self.has_work, self.is_behind) = (has_work, is_behind);
         let ball = (self.centre, self.lattice().reach() * spacing(PROBE_LEVELS - 1));
         let gather = || frame.columns.scenery(&frame.scene.blockers, ball, frame.scene.world_cameras.layers(), frame.deadline);
         let Some(scenery) = (!due.is_empty()).then(gather).flatten().map(Arc::new) else { return Vec::new() };
@@ -183,13 +188,14 @@ impl Volume {
     }
 
     fn store(&mut self, key: Key, traced: Traced, frame: &mut Frame) {
+        self.has_work = true;
         let slot = self.lattice().slot(key);
         let (block, old) = (&mut self.blocks[slot], self.surveys.get(slot));
         let is_wanted = old.is_some() || matches!(traced, Traced::Survey(_));
         if block.key != key || !is_wanted {
             return;
         }
-        (block.busy, self.has_work, self.is_stale) = (None, true, true);
+        (block.busy, self.is_stale) = (None, true);
         let light = block.light.get_or_insert_default();
         light.begin_fading(old.map(|it| &**it), &frame.lighting, frame.sources);
         match traced {
@@ -217,7 +223,7 @@ impl Volume {
             let Some((light, survey)) = self.blocks[slot].light.as_mut().zip(self.surveys.get(slot)) else { continue };
             let staleness = light.staleness(&frame.lighting, frame.sources);
             // With one limit for all, they would all be due in the same frame.
-            let is_due = staleness > STALE.0 * (1.0 + random(0, slot as u32)) || (staleness > 0.0 && frame.fade >= 1.0);
+            let is_due = staleness > STALE.0 * (1.0 + random(0, slot as u32)) || (staleness > 0.0 && frame.waits);
             if is_due && (has_time || staleness > STALE.1) {
                 let lit = light.show(survey, &frame.lighting, frame.sources, frame.fade);
                 let texels: [_; BLOCK] = std::array::from_fn(|nth| lit[nth].pack(&survey.stations[nth]));

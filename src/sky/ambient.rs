@@ -3,7 +3,7 @@
 use bevy::{ecs::entity::EntityHashSet, light::Skybox, prelude::*};
 
 use super::{
-    NoSky, UndimmedAmbient,
+    FixedDaylight, NoSky, UndimmedAmbient,
     dimming::{LightmapDimming, is_games_own},
 };
 use crate::cameras::WorldCameras;
@@ -11,6 +11,7 @@ use crate::cameras::WorldCameras;
 /// Insert this for ambient light that is alike from all sides, as Bevy's is.
 ///
 /// Without it, surfaces are lit by the sky that is drawn and by the ground, and glossy ones reflect those.
+/// With it, there is no [`IndirectLight`](crate::indirect::IndirectLight) either.
 #[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
 #[reflect(Resource, Default)]
 pub struct FlatAmbient;
@@ -24,7 +25,7 @@ pub(crate) struct ChooseSkyLit;
 
 /// With no light of its own, and no other sky behind it.
 type UnderOurSky =
-    (Without<AmbientLight>, Without<EnvironmentMapLight>, Without<NoSky>, Without<Skybox>);
+    (Without<AmbientLight>, Without<EnvironmentMapLight>, Without<NoSky>, Without<Skybox>, Without<FixedDaylight>);
 
 pub(super) fn choose(
     mut lit: ResMut<SkyLit>,

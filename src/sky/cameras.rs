@@ -2,7 +2,7 @@
 
 use bevy::{camera::RenderTarget, light::Skybox, mesh::MeshTag, prelude::*, window::PrimaryWindow};
 
-use super::dome::{Dome, depth_tag};
+use super::{FixedDaylight, dome::{Dome, depth_tag}};
 use crate::{
     cameras::WorldCameras,
     engine::{Culling, Hidden},
@@ -21,13 +21,13 @@ pub struct NoSky;
 pub(super) fn hide_dome(
     domes: Query<(Entity, &MeshTag), (With<Dome>, With<Hidden>)>,
     mut culling: Culling,
-    views: Query<(Entity, &Camera3d, Has<NoSky>, Has<Skybox>)>,
+    views: Query<(Entity, &Camera3d, Has<NoSky>, Has<Skybox>, Has<FixedDaylight>)>,
     cameras: Query<(&Camera, &RenderTarget)>,
     window: Query<Entity, With<PrimaryWindow>>,
     (world_cameras, clear_color): (Res<WorldCameras>, Res<ClearColor>),
 ) {
     let window = window.iter().next();
-    for (entity, camera_3d, opted_out, has_skybox) in &views {
+    for (entity, camera_3d, opted_out, has_skybox, is_fixed) in &views {
         let Ok((camera, target)) = cameras.get(entity) else { continue };
         let is_overlay = cameras.iter().any(|(below, its_target)| {
             below.is_active
@@ -40,7 +40,7 @@ pub(super) fn hide_dome(
             ClearColorConfig::Custom(color) => color.alpha() < 1.0,
             ClearColorConfig::None => false,
         };
-        let wants_none = opted_out || has_skybox || is_overlay || see_through;
+        let wants_none = opted_out || has_skybox || is_fixed || is_overlay || see_through;
         let own = (world_cameras.contains(entity) && !wants_none).then(|| depth_tag(camera_3d));
         for (dome, _) in domes.iter().filter(|&(_, tag)| Some(tag) != own.as_ref()) {
             culling.hide(dome, entity);

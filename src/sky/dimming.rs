@@ -8,7 +8,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Look, SkyLight, Sun, Undimmed, UndimmedAmbient, choosing::SecondSuns, luminance};
+use super::{FixedDaylight, Look, SkyLight, Sun, Undimmed, UndimmedAmbient, choosing::SecondSuns, luminance};
 use crate::{
     cameras::WorldCameras,
     engine::{BeforeExtraction, Overlay},
@@ -65,7 +65,7 @@ where
     F: QueryFilter + 'static,
 {
     let system =
-        move |mut components: Query<(Entity, &mut C, Has<Camera3d>), (F, Without<Undimmed>)>,
+        move |mut components: Query<(Entity, &mut C, Has<Camera3d>), (F, Without<Undimmed>, Without<FixedDaylight>)>,
               mut overlay: ResMut<Overlay<C>>,
               (sky, world_cameras): (Res<SkyLight>, Res<WorldCameras>)| {
             for (entity, component, is_camera) in

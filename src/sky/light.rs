@@ -18,7 +18,9 @@ use crate::{
 };
 
 /// The brightness of the ambient light at noon, after adaptation.
-const NOON_AMBIENT: f32 = 620.0;
+pub(super) const NOON_AMBIENT: f32 = 620.0;
+/// The same for the sun, in lux.
+pub(super) const NOON_LUX: f32 = 4200.0;
 /// The share of an ambient light that Bevy has a white, matte surface reflect.
 const AMBIENT_RESPONSE: f32 = 0.45;
 /// The share of sunlight that comes through a closed deck of clouds, from all sides.

@@ -8,6 +8,7 @@ mod clouds;
 mod colors;
 mod dimming;
 mod dome;
+mod fixed;
 mod light;
 mod look;
 mod map;
@@ -22,6 +23,7 @@ use bevy::{camera::visibility::VisibilitySystems, prelude::*};
 pub use ambient::FlatAmbient;
 pub use cameras::NoSky;
 pub use dimming::SkyHaze;
+pub use fixed::FixedDaylight;
 pub use light::SkyLight;
 pub use look::Look;
 pub use sun::Sun;
@@ -50,10 +52,10 @@ pub struct SunPlugin;
 impl Plugin for SunPlugin {
     fn build(&self, app: &mut App) {
         require_sky_light(app);
-        app.register_type::<Sun>();
+        app.register_type::<(Sun, FixedDaylight)>();
         if has_renderer(app) {
             let drive = (choosing::choose, sun::drive).chain().in_set(LamplighterSystems::Sun);
-            app.add_plugins((dimming::plugin, engine::anchor_cascades::<Sun>))
+            app.add_plugins((dimming::plugin, fixed::plugin, engine::anchor_cascades::<Sun>))
                 .init_resource::<choosing::SecondSuns>()
                 .add_systems(PostUpdate, drive);
         }

@@ -9,7 +9,7 @@ use crate::{
     indirect::{Placement, Probes},
     packing::layout,
     shadow::Shadows,
-    sky::{SkyLight, SkyLit},
+    sky::{FixedDaylight, SkyLight, SkyLit},
     switch::Gains,
     viewers::{Viewer, Viewers},
 };
@@ -65,12 +65,17 @@ pub(super) fn frames(
     (sky, sky_lit, probes, sizes): (Option<Res<SkyLight>>, Res<SkyLit>, Res<Probes>, Res<Sizes>),
     (index, gains, shadows, audiences): (Res<LampIndex>, Res<Gains>, Res<Shadows>, Res<Audiences>),
     (daylight, gain, viewers): (Res<Daylight>, LampGain, Res<Viewers>),
+    in_daylight: Query<(), With<FixedDaylight>>,
 ) -> Frames {
     let levels = if gains.any_on() { index.levels() } else { 0 };
     let ([fixed, moving, gains], carriers) = (index.roots(), index.carriers());
     let ([sun_x, sun_y, sun_z], (tiles, tile_count)) =
         (daylight.sun().direction.to_array(), shadows.directory());
     let [ground_red, ground_green, ground_blue] = sky.map(|it| it.surround().ground).unwrap_or_default().to_array();
+    let shown = |viewer: &Viewer, sees_world| match in_daylight.contains(viewer.camera) {
+        true => 0,
+        false => audiences.seen_on(&viewer.layers, sees_world),
+    };
     let frame = |viewer: &Viewer, Placement { address, centre, side, reach }| Frame {
         sun_x,
         sun_y,
@@ -84,9 +89,9 @@ pub(super) fn frames(
         tiles,
         tile_count,
         live: shadows.live(),
-        lit: audiences.seen_on(&viewer.layers, viewer.sees_world),
+        lit: shown(viewer, viewer.sees_world),
         // A camera that draws over another must not draw the world's halos again.
-        haloed: audiences.seen_on(&viewer.layers, false),
+        haloed: shown(viewer, false),
         baked: audiences.baked(),
         sky_share: f32::from(has_sky_map && sky_lit.contains(&viewer.camera)),
         indoor_lamp_gain: gain.at_night(),

@@ -15,8 +15,8 @@ use crate::{
 /// Real light, and one ray for each pixel.
 fn metered() -> Studio {
     let mut studio = Studio::outdoors().metered();
-    studio.insert_resource(Adaptation::Physical).insert_resource(Look::CLEAR);
-    studio.camera().insert((Msaa::Off, NoHalos));
+    studio.insert_resource(Adaptation::Physical).insert_resource(Look::CLEAR).insert_resource(NoHalos);
+    studio.camera().insert(Msaa::Off);
     studio
 }
 
@@ -125,12 +125,14 @@ fn save(picture: &RgbImage, name: &str) {
 #[ignore = "needs LAMPLIGHTER_MODELS, a folder of glTF files made by others"]
 fn a_lamps_bounce_in_the_cornell_box_of_the_models_is_a_path_tracers() {
     let mut studio = metered();
-    studio.load("LAMPLIGHTER_MODELS", "CornellBox");
+    let model = studio.load("LAMPLIGHTER_MODELS", "CornellBox");
+    // The file is in millimetres, and this makes a room of it.
+    studio.entity(model).insert(Transform::from_scale(Vec3::splat(0.01)));
     make_matte(&mut studio, None);
-    let place = vec3(0.0, 1.7, 0.0);
+    let place = vec3(-2.78, 4.8, -2.8);
     studio.lamp(Lamp::new(1500.0, 30.0).with_color(Color::WHITE).with_radius(0.01), place);
-    studio.look(vec3(0.0, 1.0, 2.9), vec3(0.0, 1.0, 0.0));
-    let (exposure, lux) = (expose(&mut studio, 5.0), lamp_lux(place, 1500.0));
+    studio.look(vec3(-2.78, 2.7, 4.0), vec3(-2.78, 2.7, 0.0));
+    let (exposure, lux) = (expose(&mut studio, -1.0), lamp_lux(place, 1500.0));
     let picture = studio.picture();
     save(&picture, "cornell");
     let error = bounce_error(&mut studio, &picture, exposure, is_in_shadow(lux), lux);
@@ -147,7 +149,7 @@ fn a_lamps_bounce_behind_a_cupboard_is_a_path_tracers() {
     let place = vec3(0.3, 1.8, -1.6);
     studio.lamp(Lamp::new(1500.0, 30.0).with_color(Color::WHITE).with_radius(0.01), place);
     studio.look(vec3(1.8, 1.6, 2.0), vec3(-0.5, 0.8, 1.0));
-    let (exposure, lux) = (expose(&mut studio, 2.0), lamp_lux(place, 1500.0));
+    let (exposure, lux) = (expose(&mut studio, 0.5), lamp_lux(place, 1500.0));
     let picture = studio.picture();
     save(&picture, "cupboard");
     let error = bounce_error(&mut studio, &picture, exposure, is_in_shadow(lux), lux);
@@ -169,7 +171,7 @@ fn the_daylights_bounce_in_a_room_with_a_window_is_a_path_tracers() {
     studio.entity(sun).remove::<bevy::camera::visibility::RenderLayers>();
 
     studio.look(vec3(-1.5, 1.5, -2.0), vec3(0.5, 2.0, 3.0));
-    let exposure = expose(&mut studio, 9.5);
+    let exposure = expose(&mut studio, 10.5);
     let picture = studio.picture();
     save(&picture, "window");
     let light = studio.world().resource::<SkyLight>().clone();

@@ -238,3 +238,33 @@ fn a_row_of_balls_changes_smoothly_as_the_sun_sets() {
     }
     assert!(chalk[59] < 0.7 * chalk[0], "{chalk:?}");
 }
+
+#[test]
+fn a_camera_with_fixed_daylight_shows_the_same_at_noon_and_midnight() {
+    for way in WAYS {
+        let mut studio = Studio::outdoors().metered();
+        studio.floor(way);
+        studio.block(way, Vec3::Y * 3.0, Vec3::splat(6.0));
+        if way != Way::NotExtended {
+            studio.lamp(Lamp::street(), vec3(9.0, 5.0, 0.0));
+        }
+        // The second camera draws over the lower half of the first.
+        let (physical_position, physical_size) = (uvec2(0, SIDE / 2), uvec2(SIDE, SIDE / 2));
+        let viewport = Some(bevy::camera::Viewport { physical_position, physical_size, ..default() });
+        let inset = Camera { order: 1, viewport, clear_color: ClearColorConfig::None, ..default() };
+        let map = studio.add_camera((inset, from_above(Vec3::ZERO), METERED, Exposure { ev100: 12.0 }));
+        let halves = |studio: &mut Studio, hour| {
+            studio.set_hour(hour);
+            let picture = studio.picture();
+            [0, SIDE / 2].map(|y| crop(&picture, 0, y, SIDE, SIDE / 2))
+        };
+        let plain = halves(&mut studio, 0.0);
+        studio.entity(map).insert(FixedDaylight::default());
+        let [noon, midnight] = [12.0, 0.0].map(|hour| halves(&mut studio, hour));
+        assert_alike(&midnight[1], &noon[1], 60.0, "fixed daylight");
+        assert_near(brightness(&midnight[1]), brightness(&noon[0]), 0.3);
+        assert_alike(&midnight[0], &plain[0], 50.0, "beside fixed daylight");
+        studio.entity(map).remove::<FixedDaylight>();
+        assert_alike(&halves(&mut studio, 0.0)[1], &plain[1], 50.0, "after fixed daylight");
+    }
+}

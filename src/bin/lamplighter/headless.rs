@@ -32,8 +32,8 @@ use image::RgbImage;
 
 /// Each frame is this long, however long it takes.
 pub const FRAME: Duration = Duration::from_millis(40);
-/// For shadows, and for indirect light: a frame waits so long for each, since nobody is watching.
-pub const BUDGET: Duration = Duration::from_secs(2);
+/// A frame waits so long for indirect light, since nobody is watching.
+pub const BUDGET: Duration = Duration::from_secs(30);
 const PATIENCE: Duration = Duration::from_secs(900);
 
 /// Logs errors, such as the cause of a render error. The log can be set up only once in a process.
@@ -73,7 +73,7 @@ impl Headless {
         app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         app.world_mut().resource_mut::<Time<Virtual>>().pause();
         if let Some(mut shadows) = app.world_mut().get_resource_mut::<LampShadows>() {
-            shadows.frame_budget = BUDGET;
+            shadows.frame_budget = Duration::from_secs(2);
         }
         if let Some(mut indirect) = app.world_mut().get_resource_mut::<IndirectLight>() {
             indirect.frame_budget = BUDGET;
