@@ -66,7 +66,7 @@ fn shelter_at(position: vec3<f32>, normal: vec3<f32>) -> Shelter {
         let count = side * side * side;
         let centre = vec3(values.probe_x, values.probe_y, values.probe_z);
         let away = (distance(position, centre) + 1e-3) / (PROBE_SPACING * values.probe_reach + 1e-9);
-        var was_unseen = false;
+        var chances = 2.0;
         for (var level = max(ceil(log2(away)), 0.0); (level < f32(PROBE_LEVELS)) & (rest > 1e-3); level += 1.0) {
             let at = position * (exp2(-level) / PROBE_SPACING) + normal * PROBE_STANDOFF - PROBE_SHIFT;
             let within = fract(at);
@@ -100,9 +100,9 @@ fn shelter_at(position: vec3<f32>, normal: vec3<f32>) -> Shelter {
                 let lean = vec3(probe.lean_x, probe.lean_y, probe.lean_z) * unit;
                 found = with_share(found, Shelter(vec4(probe.up, probe.side, probe.x, probe.z), bounce, even, lean, probe.outdoors), weight);
             }
-            // What no probe sees is left to the next level. If none sees it there either, it is shut in and dark.
-            let seen = max(saturate(weights * 500.0 - 0.01), f32(was_unseen | (level + 1.5 > f32(PROBE_LEVELS))));
-            was_unseen |= (seen < 0.5) & (known > 0.5);
+            // What no probe sees is left to the next level. If none sees it in two more, it is shut in and dark.
+            let seen = max(saturate(weights * 500.0 - 0.01), f32((chances < 0.5) | (level + 1.5 > f32(PROBE_LEVELS))));
+            chances -= f32((seen < 0.5) & (known > 0.5));
             let share = rest * seen * saturate(known * 1.001) * saturate((1.0 - away * exp2(-level)) / BLEND);
             sum = with_share(sum, found, share / weights);
             rest -= share;

@@ -86,10 +86,12 @@ pub(crate) fn follow_marker<M: Component, Undo: Component>(app: &mut App, wins_t
     let follow = move |mut hierarchy: Hierarchy<M, Undo>,
                        mut under: ResMut<Under<M>>,
                        markers: Query<(Has<M>, Has<Undo>), Allow<Disabled>>| {
-        hierarchy.hand_down(&mut under, Vec::new(), |entity, above, _| match markers.get(entity).ok()? {
-            (false, false) => above.copied(),
-            (is_marked, is_undone) => {
-                (is_marked && (wins_ties || !is_undone)).then_some(PhantomData)
+        hierarchy.hand_down(&mut under, Vec::new(), |entity, above, _| {
+            match markers.get(entity).ok()? {
+                (false, false) => above.copied(),
+                (is_marked, is_undone) => {
+                    (is_marked && (wins_ties || !is_undone)).then_some(PhantomData)
+                }
             }
         });
     };

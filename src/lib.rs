@@ -88,7 +88,10 @@ pub mod prelude {
         },
         prop::{Car, LampPost},
         shape::{Polyhedron, Shape},
-        sky::{FixedDaylight, FlatAmbient, Look, NoSky, SkyHaze, SkyLight, Sun, Undimmed, UndimmedAmbient},
+        sky::{
+            FixedDaylight, FlatAmbient, Look, NoSky, SkyHaze, SkyLight, Sun, Undimmed,
+            UndimmedAmbient,
+        },
     };
 }
 

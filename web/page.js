@@ -45,9 +45,9 @@ globalThis.lamplighterPage = {
     }
     focus = { isTyping, isFirst, isLast };
   },
-  drawn(settled) {
+  drawn(settled, lit) {
     loading.hidden = true;
-    Object.assign(canvas.dataset, { frames: ++frames, settled });
+    Object.assign(canvas.dataset, { frames: ++frames, settled, lit });
   },
 };
 

@@ -24,16 +24,23 @@ impl Blockers {
             instance.albedo.filter(|_| instance.layers.intersects(layers))?;
             let (pieces, mut to_world) = (self.models.get(instance.mesh)?, instance.to_world);
             let is_own = Bulk::of(pieces.bounds(), &to_world) <= Bulk::Vehicle
-                && (transformed(pieces.bounds(), &to_world).closest_point(from) - from).abs().cmplt(OWN).all();
+                && (transformed(pieces.bounds(), &to_world).closest_point(from) - from)
+                    .abs()
+                    .cmplt(OWN)
+                    .all();
             to_world.matrix3 = with_volume(to_world.matrix3);
             let to_mesh = Some(to_world.inverse()).filter(|it| it.is_finite() && !is_own)?;
-            let (from, along) = (to_mesh.transform_point3a(from), to_mesh.transform_vector3a(direction));
+            let (from, along) =
+                (to_mesh.transform_point3a(from), to_mesh.transform_vector3a(direction));
             let meet = |face: &Face, _| {
                 let (distance, uv) = face.intersect(from, along).filter(|it| it.0 > 0.0)?;
                 instance.mask.as_ref().is_none_or(|it| it.is_solid(uv)).then_some((distance, ()))
             };
-            pieces.cast((from, along, SKY_REACH), |piece, reach| piece.cast((from, along, reach), meet))
+            pieces.cast((from, along, SKY_REACH), |piece, reach| {
+                piece.cast((from, along, reach), meet)
+            })
         };
-        !from.is_finite() || !self.instances.any_along((from, direction, SKY_REACH), |it| hides(it).is_some())
+        !from.is_finite()
+            || !self.instances.any_along((from, direction, SKY_REACH), |it| hides(it).is_some())
     }
 }

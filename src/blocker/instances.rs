@@ -91,7 +91,9 @@ impl Instances {
     /// Whether any of those whose box is on a ray `stops` it.
     pub fn any_along(&self, ray: (Vec3A, Vec3A, f32), stops: impl Fn(&Instance) -> bool) -> bool {
         let mut trees = self.groups.iter().flat_map(|group| &group.tree);
-        trees.any(|tree| tree.cast(ray, |entity, _| stops(&self.all[entity].0).then_some((0.0, ()))).is_some())
+        trees.any(|tree| {
+            tree.cast(ray, |entity, _| stops(&self.all[entity].0).then_some((0.0, ()))).is_some()
+        })
     }
 
     /// One that gets a new mesh in every frame, as a rope may, would be awaited for ever.

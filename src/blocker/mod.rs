@@ -39,14 +39,14 @@ pub(crate) use {
     bodies::Body,
     bvh::Bvh,
     face::Hit,
+    finish::{Finish, follow_material},
     fixture::clearance,
     light::Light,
-    finish::{Finish, follow_material},
     nearby::Met,
     opacity::Opacity,
     paint::Paint,
-    scenery::{Columns, SKY_REACH, Scenery},
     rays::{Cursor, Surroundings, Triangle},
+    scenery::{Columns, SKY_REACH, Scenery},
     solid::Solid,
     world::{Blockers, part_way_to},
 };
@@ -77,8 +77,7 @@ pub(crate) struct TakeBlockers;
 /// There must be meshes.
 pub(crate) fn plugin(app: &mut App) {
     follow_material(app, Finish::of_standard);
-    let systems =
-        (finish::inquire, taking::take).chain().after(VisibilitySystems::CalculateBounds);
+    let systems = (finish::inquire, taking::take).chain().after(VisibilitySystems::CalculateBounds);
     app.init_resource::<finish::Finishes>()
         .add_plugins((choosing::plugin, Inquiry::plugin))
         .add_systems(PostUpdate, systems.in_set(TakeBlockers).in_set(LamplighterSystems::Index));

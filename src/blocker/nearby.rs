@@ -49,16 +49,27 @@ impl Nearby {
         found: &mut Vec<Self>,
     ) {
         let Affine3A { matrix3, translation } = instance.to_world;
-        let to_local = Affine3A { matrix3: with_volume(matrix3), translation: translation - origin };
+        let to_local =
+            Affine3A { matrix3: with_volume(matrix3), translation: translation - origin };
         let Some(to_mesh) = Some(to_local.inverse()).filter(Affine3A::is_finite) else { return };
         let bounds =
             transformed(Aabb3d { min: bounds.min - origin, max: bounds.max - origin }, &to_mesh);
         let albedo = instance.albedo.unwrap_or_default();
-        let is_slight = instance.mask.is_some() || Bulk::of(pieces.bounds(), &instance.to_world) == Bulk::Slight;
+        let is_slight = instance.mask.is_some()
+            || Bulk::of(pieces.bounds(), &instance.to_world) == Bulk::Slight;
         pieces.touching(bounds, |piece| {
             piece.touching(bounds, |_| {
                 let (piece, mask) = (piece.clone(), instance.mask.clone());
-                found.push(Self { piece, to_local, to_mesh, mask, mesh, is_moving, albedo, is_slight });
+                found.push(Self {
+                    piece,
+                    to_local,
+                    to_mesh,
+                    mask,
+                    mesh,
+                    is_moving,
+                    albedo,
+                    is_slight,
+                });
                 false
             });
             true
@@ -101,9 +112,11 @@ impl Nearby {
                 face.intersect(from, along).filter(|it| (least..reach).contains(&it.0))?;
             let front = self.to_mesh.matrix3.transpose() * face.normal().normalize();
             let side = front.dot(direction).signum();
-            let hit = Hit { point: origin + direction * distance, normal: front.try_normalize()? * side };
+            let hit =
+                Hit { point: origin + direction * distance, normal: front.try_normalize()? * side };
             let is_solid = self.mask.as_ref().is_none_or(|mask| mask.is_solid(uv));
-            let met = Met { hit, albedo: self.albedo, is_back: side > 0.0, is_slight: self.is_slight };
+            let met =
+                Met { hit, albedo: self.albedo, is_back: side > 0.0, is_slight: self.is_slight };
             (is_solid && stops(&hit, face)).then_some((distance, met))
         })
     }
@@ -116,7 +129,8 @@ pub(super) fn askew(direction: Vec3A) -> Vec3A {
 /// Whether a point is inside a mesh: the first face above it is seen from behind.
 pub(super) fn encloses(instance: &Instance, pieces: &Bvh<Piece>, point: Vec3A) -> bool {
     let to_mesh = instance.to_world.inverse();
-    let (from, up) = (to_mesh.transform_point3a(point), to_mesh.transform_vector3a(askew(Vec3A::Y)));
+    let (from, up) =
+        (to_mesh.transform_point3a(point), to_mesh.transform_vector3a(askew(Vec3A::Y)));
     let is_behind = |face: &Face, _| {
         Some((face.intersect(from, up).filter(|it| it.0 > 0.0)?.0, face.normal().dot(up) > 0.0))
     };

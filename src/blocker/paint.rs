@@ -30,7 +30,11 @@ impl Paint {
         // In steps, so that a colour that pulses is seldom news.
         let root = color.to_linear().to_vec3().max(Vec3::ZERO).min(Vec3::ONE).sqrt();
         let color = ((root * 32.0).round() / 32.0).powf(2.0);
-        if is_unlit { Self::Unlit } else { Self::Lit { color, texture: texture.as_ref().map(Handle::id) } }
+        if is_unlit {
+            Self::Unlit
+        } else {
+            Self::Lit { color, texture: texture.as_ref().map(Handle::id) }
+        }
     }
 
     pub(super) fn has(&self, image: AssetId<Image>) -> bool {

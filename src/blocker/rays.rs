@@ -113,7 +113,8 @@ impl Surroundings {
         // A lamp that lies in a surface shines on both sides of it.
         let least = 1e-3 * self.clearance;
         let met = self.pieces.cast((origin, direction, reach), |near, reach| {
-            let (distance, met) = near.cast((origin, direction, reach), least, |hit, face| stops(hit, face, near))?;
+            let (distance, met) =
+                near.cast((origin, direction, reach), least, |hit, face| stops(hit, face, near))?;
             Some((distance, (met, near.is_moving.then_some(near.mesh))))
         });
         met.map(|it| it.1)

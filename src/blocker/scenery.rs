@@ -70,7 +70,8 @@ impl Columns {
         if self.layers != *layers {
             *self = Self { layers: layers.clone(), ..default() };
         }
-        let (middle, around) = ((centre.xz() / COLUMN).round(), ((radius + SKY_REACH) / COLUMN).ceil() as i32);
+        let (middle, around) =
+            ((centre.xz() / COLUMN).round(), ((radius + SKY_REACH) / COLUMN).ceil() as i32);
         let (mut found, mut has_gathered) = (Vec::new(), false);
         for step in (-around..=around).flat_map(|x| (-around..=around).map(move |z| ivec2(x, z))) {
             let at = middle.as_ivec2().saturating_add(step);
@@ -90,7 +91,11 @@ impl Columns {
 }
 
 impl Column {
-    fn gather(bounds: Aabb3d, Blockers { instances, models, .. }: &Blockers, layers: &RenderLayers) -> Option<Self> {
+    fn gather(
+        bounds: Aabb3d,
+        Blockers { instances, models, .. }: &Blockers,
+        layers: &RenderLayers,
+    ) -> Option<Self> {
         let (origin, mut nearby) = (bounds.center(), Vec::new());
         instances.touching(bounds, |mesh, instance| {
             if let Some(pieces) = models.get(instance.mesh)
@@ -121,6 +126,12 @@ impl Scenery {
         self.search((from, direction, reach), true).is_none()
     }
 
+    /// Whether nothing is between two points.
+    pub fn joins(&self, from: Vec3A, to: Vec3A) -> bool {
+        let (direction, distance) = (to - from).normalize_and_length();
+        self.is_clear(from, direction, distance)
+    }
+
     /// Whether a triangle may be within a box.
     pub fn touches(&self, bounds: Aabb3d) -> bool {
         let mut touches = false;
@@ -138,15 +149,24 @@ impl Scenery {
     }
 
     #[inline]
-    fn search(&self, (from, direction, reach): (Vec3A, Vec3A, f32), any_will_do: bool) -> Option<Met> {
+    fn search(
+        &self,
+        (from, direction, reach): (Vec3A, Vec3A, f32),
+        any_will_do: bool,
+    ) -> Option<Met> {
         let direction = askew(direction);
         let found = self.0.as_ref()?.cast((from, direction, reach), |column, reach| {
             let local = from - column.origin;
-            let (distance, met) = column.pieces.cast((local, direction, reach), |near, reach| {
-                let (distance, met) = near.cast((local, direction, reach), LEAST, |_, _| true)?;
-                Some((if any_will_do { 0.0 } else { distance }, met))
-            })?;
-            Some((distance, Met { hit: Hit { point: met.hit.point + column.origin, ..met.hit }, ..met }))
+            let (distance, met) =
+                column.pieces.cast((local, direction, reach), |near, reach| {
+                    let (distance, met) =
+                        near.cast((local, direction, reach), LEAST, |_, _| true)?;
+                    Some((if any_will_do { 0.0 } else { distance }, met))
+                })?;
+            Some((
+                distance,
+                Met { hit: Hit { point: met.hit.point + column.origin, ..met.hit }, ..met },
+            ))
         });
         found.map(|it| it.1)
     }

@@ -6,10 +6,10 @@ use super::{
     bulk::Bulk,
     choosing::Meshes,
     edits::Edits,
+    finish::{Finish, Finishes},
     instances::Instance,
     intake::Intake,
     motion::Poses,
-    finish::{Finish, Finishes},
     opacity::Opacity,
     proxy::Fit,
     solid::Solid,
@@ -161,7 +161,11 @@ impl Taker<'_, '_> {
         } else {
             bodies.remove(entity);
             let instance = instance.filter(|_| pose.skin.is_none()).map(|it| {
-                let albedo = tints.albedo(paint, (it.mesh, &self.assets.meshes), self.assets.images.as_deref());
+                let albedo = tints.albedo(
+                    paint,
+                    (it.mesh, &self.assets.meshes),
+                    self.assets.images.as_deref(),
+                );
                 Instance { albedo: albedo.filter(|_| !motion.is_moving(entity)), ..it }
             });
             instances.set(entity, instance, models);

@@ -48,7 +48,10 @@ pub(crate) fn plugin(app: &mut App) {
 fn set_apart(
     mut commands: Commands,
     lights: Res<PrivateLights>,
-    all: Query<(Entity, &MainEntity, Option<&RenderLayers>), Or<(With<ExtractedCamera>, With<ExtractedDirectionalLight>)>>,
+    all: Query<
+        (Entity, &MainEntity, Option<&RenderLayers>),
+        Or<(With<ExtractedCamera>, With<ExtractedDirectionalLight>)>,
+    >,
 ) {
     for (layer, light) in (FIRST_LAYER..).map(|it| RenderLayers::none().with(it)).zip(&lights.0) {
         for (entity, main, own) in &all {

@@ -55,17 +55,22 @@ impl Agenda {
                     surveyed = surveyed.min(metres - (LOOKUP_REACH + 3.0) * spacing(level));
                 }
                 let ball = Sphere { center: bounds.center(), radius: bounds.half_size().length() };
-                let is_seen = || viewers.iter().any(|it| it.frustum.intersects_sphere(&ball, false));
+                let is_seen =
+                    || viewers.iter().any(|it| it.frustum.intersects_sphere(&ball, false));
                 agenda.is_behind |= block.busy.is_some() && is_seen();
-                let Some((stage, delay)) = next_stage(block, (lighting, sun), is_seen) else { continue };
+                let Some((stage, delay)) = next_stage(block, (lighting, sun), is_seen) else {
+                    continue;
+                };
                 // The coarser surveys are looked up, seen or not.
                 let matters = is_seen() || (stage == Stage::Survey && level > 0);
                 if is_for_picture && !matters {
                     continue;
                 }
                 (agenda.has_work, agenda.is_behind) = (true, agenda.is_behind || matters);
-                if block.busy.is_none() && (stage != Stage::Daylight || metres <= may_bounce_within) {
-                    let urgency = distance + delay + if is_seen() { 0.0 } else { OUT_OF_VIEW_DELAY };
+                if block.busy.is_none() && (stage != Stage::Daylight || metres <= may_bounce_within)
+                {
+                    let urgency =
+                        distance + delay + if is_seen() { 0.0 } else { OUT_OF_VIEW_DELAY };
                     agenda.due.push((FloatOrd(-urgency), lattice.slot(block.key), stage));
                 }
             }
@@ -76,7 +81,11 @@ impl Agenda {
 }
 
 /// With its delay.
-fn next_stage(block: &Block, (lighting, sun): (&Lighting, Vec3A), is_seen: impl Fn() -> bool) -> Option<(Stage, f32)> {
+fn next_stage(
+    block: &Block,
+    (lighting, sun): (&Lighting, Vec3A),
+    is_seen: impl Fn() -> bool,
+) -> Option<(Stage, f32)> {
     let is_due = |stage: Stage| !block.is_done[stage as usize];
     if is_due(Stage::Survey) {
         return Some((Stage::Survey, 0.0));
@@ -90,5 +99,6 @@ fn next_stage(block: &Block, (lighting, sun): (&Lighting, Vec3A), is_seen: impl 
         return Some((Stage::Daylight, DAYLIGHT_DELAY));
     };
     let delay = SUN_DELAYS.0.lerp(SUN_DELAYS.1, (5.0 * day.sun.distance(sun)).min(1.0));
-    (day.sun != sun && lighting.surround.sun != Vec3::ZERO && is_seen()).then_some((Stage::Daylight, delay))
+    (day.sun != sun && lighting.surround.sun != Vec3::ZERO && is_seen())
+        .then_some((Stage::Daylight, delay))
 }

@@ -6,7 +6,7 @@ use super::{
     daylight::DayBounce,
     lattice::{BLOCK, Key},
     lighting::{Lighting, Lit, difference},
-    lobes::Bounce,
+    lobes::{Bounce, ShortBounce},
     sources::{SourceId, Sources},
     station::Station,
     survey::Survey,
@@ -20,7 +20,7 @@ pub(super) enum Stage {
     Daylight,
 }
 
-pub(super) type LampBounce = (SourceId, Box<[Bounce; BLOCK]>);
+pub(super) type LampBounce = (SourceId, Box<[ShortBounce; BLOCK]>);
 
 #[derive(Default)]
 pub(super) struct Block {
@@ -46,7 +46,7 @@ pub(super) struct BlockLight {
 impl BlockLight {
     /// The most that it takes with its survey, for so many lamps.
     pub fn bytes(lamps: usize) -> usize {
-        let each_lamp = size_of::<(LampBounce, Vec3, [Bounce; BLOCK])>();
+        let each_lamp = size_of::<(LampBounce, Vec3, [ShortBounce; BLOCK])>();
         size_of::<(Self, Survey, DayBounce, [Lit; BLOCK])>() + lamps * each_lamp
     }
 
@@ -55,20 +55,37 @@ impl BlockLight {
     }
 
     /// To be called before anything that is traced is replaced.
-    pub fn begin_fading(&mut self, survey: Option<&Survey>, lighting: &Lighting, sources: &Sources) {
+    pub fn begin_fading(
+        &mut self,
+        survey: Option<&Survey>,
+        lighting: &Lighting,
+        sources: &Sources,
+    ) {
         let old = survey.map_or([default(); BLOCK], |it| self.lit(it, lighting, sources));
         self.fading = Some((Box::new(old), 0.0));
     }
 
     /// How much the light that it shows is out of date, from 0 to 1.
     pub fn staleness(&self, lighting: &Lighting, sources: &Sources) -> f32 {
-        let Some((shown, candelas)) = self.shown.as_ref().filter(|_| self.fading.is_none()) else { return 1.0 };
-        let lamps = self.lamps.iter().zip(candelas).map(|(it, &old)| difference(old, sources.candela(it.0)));
+        let Some((shown, candelas)) = self.shown.as_ref().filter(|_| self.fading.is_none()) else {
+            return 1.0;
+        };
+        let lamps = self
+            .lamps
+            .iter()
+            .zip(candelas)
+            .map(|(it, &old)| difference(old, sources.candela(it.0)));
         lamps.fold(shown.difference(lighting), f32::max)
     }
 
     /// Takes a fade on by `step`, and returns the light to show.
-    pub fn show(&mut self, survey: &Survey, lighting: &Lighting, sources: &Sources, step: f32) -> [Lit; BLOCK] {
+    pub fn show(
+        &mut self,
+        survey: &Survey,
+        lighting: &Lighting,
+        sources: &Sources,
+        step: f32,
+    ) -> [Lit; BLOCK] {
         self.fading.take_if(|(_, share)| {
             *share += step;
             *share >= 1.0
@@ -84,8 +101,10 @@ impl BlockLight {
             if survey.stations[nth] == Station::Vacant {
                 return default();
             }
-            let day = self.day.as_ref().map(|it| [it.of_sky[nth], it.of_sun[nth]]);
-            let lamps = lamps.iter().fold(Bounce::default(), |sum, it| sum + it.1[nth].tinted(it.0));
+            let day = self.day.as_ref().map(|it| it.of_sky_and_sun[nth]);
+            let lamps = lamps
+                .iter()
+                .fold(Bounce::default(), |sum, it| sum + Bounce::from(it.1[nth]).tinted(it.0));
             let new = lighting.light(survey.sky[nth], day, lamps);
             self.fading.as_ref().map_or(new, |(old, share)| old[nth].mix(new, *share))
         })

@@ -6,7 +6,7 @@ use bevy::{math::Vec3A, prelude::*};
 
 use super::{
     lattice::{BLOCK, PROBE_LEVELS},
-    lobes::Bounce,
+    lobes::{Bounce, Gathering},
     sampling::{ALL_SECTORS, integrate},
     survey::{Survey, Surveys},
 };
@@ -28,15 +28,18 @@ pub(super) fn stepped(sun: Vec3, level: u32) -> Vec3A {
 }
 
 pub(super) struct DayBounce {
-    /// For a sky of 1 cd/m².
-    pub of_sky: [Bounce; BLOCK],
-    /// For a lux from `sun`.
-    pub of_sun: [Bounce; BLOCK],
+    /// For a sky of 1 cd/m², and for a lux from `sun`.
+    pub of_sky_and_sun: [[Bounce; 2]; BLOCK],
     pub sun: Vec3A,
 }
 
 impl DayBounce {
-    pub async fn of(survey: &Survey, surveys: &Surveys, scenery: &Scenery, sun: Vec3A) -> Box<Self> {
+    pub async fn of(
+        survey: &Survey,
+        surveys: &Surveys,
+        scenery: &Scenery,
+        sun: Vec3A,
+    ) -> Box<Self> {
         let (level, spacing) = (survey.key.level, survey.key.spacing());
         let look = |nth: usize, place: Vec3A, direction: Vec3A| {
             let Some(met) = scenery.cast(place, direction, SKY_REACH) else {
@@ -45,19 +48,28 @@ impl DayBounce {
                 return ([albedo, albedo * sun.y / PI], direction.y < 0.0);
             };
             let (point, normal, albedo) = (met.hit.point, -met.hit.normal, Vec3A::from(met.albedo));
-            let is_sunlit = normal.dot(sun) > 0.0 && scenery.is_clear(point + normal * 0.01, sun, SKY_REACH);
+            let is_sunlit =
+                normal.dot(sun) > 0.0 && scenery.is_clear(point + normal * 0.01, sun, SKY_REACH);
             let coarser = (point.distance(place) / (LOOKUP_REACH * spacing)).log2().ceil().max(1.0);
             let known = Some(level + coarser as u32).filter(|&it| it < PROBE_LEVELS);
-            let sky = known.and_then(|level| surveys.sky_on(level, point, normal));
+            // Outdoors, a probe from beyond a wall does no harm.
+            let is_in_view = |probe: Vec3A| {
+                !survey.stations[nth].is_indoors() || scenery.joins(point + normal * 0.01, probe)
+            };
+            let sky = known.and_then(|level| surveys.sky_on(level, point, normal, is_in_view));
             let sky = sky.unwrap_or_else(|| survey.sky[nth].facing(normal));
             ([albedo * sky, albedo * normal.dot(sun) * f32::from(is_sunlit) / PI], is_sunlit)
         };
-        let mut all = Box::new(Self { of_sky: [default(); BLOCK], of_sun: [default(); BLOCK], sun });
-        let add = |nth: usize, [sky, sun]: [Vec3A; 2], direction, steradians: f32| {
-            all.of_sky[nth] = all.of_sky[nth] + Bounce::of(sky * steradians, direction);
-            all.of_sun[nth] = all.of_sun[nth] + Bounce::of(sun * steradians, direction);
+        let mut sums = vec![[Gathering::default(); 2]; BLOCK];
+        let add = |nth: usize, seen: [Vec3A; 2], direction, steradians: f32| {
+            for (sum, luminance) in sums[nth].iter_mut().zip(seen) {
+                sum.add(luminance * steradians, direction, survey.stations[nth].facing());
+            }
         };
         integrate(&survey.stations, (ALL_SECTORS, RAYS), look, add).await;
-        all
+        Box::new(Self {
+            of_sky_and_sun: std::array::from_fn(|nth| sums[nth].map(Gathering::finish)),
+            sun,
+        })
     }
 }

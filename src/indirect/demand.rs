@@ -38,11 +38,18 @@ impl Demand<'_, '_> {
 
     /// In the picture.
     pub fn hides_sky(&self) -> bool {
-        self.settings.sky_visibility && self.has_camera() && self.suns.iter().any(|it| it.shadow_maps_enabled)
+        self.settings.sky_visibility
+            && self.has_camera()
+            && self.suns.iter().any(|it| it.shadow_maps_enabled)
     }
 }
 
-pub(super) fn want_blockers(mut blockers: ResMut<Blockers>, demand: Demand, asked: Res<Asked>, sensors: Res<Sensors>) {
+pub(super) fn want_blockers(
+    mut blockers: ResMut<Blockers>,
+    demand: Demand,
+    asked: Res<Asked>,
+    sensors: Res<Sensors>,
+) {
     let is_asked = asked.0.load(Relaxed) || !sensors.all.is_empty();
     blockers.hide_sky = demand.hides_sky() || (demand.settings.sky_visibility && is_asked);
 }

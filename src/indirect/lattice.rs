@@ -94,8 +94,13 @@ impl Lattice {
     pub fn keys_within(self, first: Key, bounds: Aabb3d) -> impl Iterator<Item = Key> {
         let in_blocks = |point, margin: f32| (on_lattice(point, first.level) + margin) / 4.0;
         let low = in_blocks(bounds.min, -4.0 - PROBE_STANDOFF).ceil().as_ivec3().max(first.at);
-        let high = in_blocks(bounds.max, 1.0 + PROBE_STANDOFF).floor().as_ivec3().min(first.at + self.blocks as i32 - 1);
+        let high = in_blocks(bounds.max, 1.0 + PROBE_STANDOFF)
+            .floor()
+            .as_ivec3()
+            .min(first.at + self.blocks as i32 - 1);
         let rows = (low.z..=high.z).flat_map(move |z| (low.y..=high.y).map(move |y| (y, z)));
-        rows.flat_map(move |(y, z)| (low.x..=high.x).map(move |x| Key { at: ivec3(x, y, z), ..first }))
+        rows.flat_map(move |(y, z)| {
+            (low.x..=high.x).map(move |x| Key { at: ivec3(x, y, z), ..first })
+        })
     }
 }

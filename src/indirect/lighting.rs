@@ -22,7 +22,7 @@ const OUTDOORS: f32 = 0.3;
 const INDOORS: f32 = 0.1;
 /// Indoors, an adapted eye is shown this much of the light again, from all sides. With one bounce alone,
 /// what faces away from the window would be black.
-const FURTHER_BOUNCES: f32 = 0.6;
+const FURTHER_BOUNCES: f32 = 0.4;
 /// The share of the night's floor that a place with no sky keeps.
 const INDOOR_FLOOR: f32 = 0.2;
 
@@ -80,11 +80,36 @@ impl Lit {
         let [up, side, x, z] = self.sky.0.min(Vec4::ONE).max(Vec4::NEG_ONE).to_array();
         let scale = f32::from_bits((((color.max_element() / 255.0).to_bits() >> 23) + 1) << 23);
         let [red, green, blue] = (color / scale).round().to_array();
-        let spread = |it: Vec3A| (it / (3.0 * color.element_sum()).max(1e-30)).min(Vec3A::ONE).max(Vec3A::NEG_ONE).to_array();
+        let spread = |it: Vec3A| {
+            (it / (3.0 * color.element_sum()).max(1e-30))
+                .min(Vec3A::ONE)
+                .max(Vec3A::NEG_ONE)
+                .to_array()
+        };
         let ([even_x, even_y, _], [lean_x, lean_y, lean_z]) = (spread(even), spread(lean));
         let Self { known, outdoors, .. } = self;
-        let (is_in_air, is_fenced) = (station.place().is_some().into(), (station.fences() != default()).into());
-        Probe { up, side, x, z, known, red, green, blue, scale, even_x, even_y, lean_x, lean_y, lean_z, outdoors, is_in_air, is_fenced }.pack()
+        let (is_in_air, is_fenced) =
+            (station.place().is_some().into(), (station.fences() != default()).into());
+        Probe {
+            up,
+            side,
+            x,
+            z,
+            known,
+            red,
+            green,
+            blue,
+            scale,
+            even_x,
+            even_y,
+            lean_x,
+            lean_y,
+            lean_z,
+            outdoors,
+            is_in_air,
+            is_fenced,
+        }
+        .pack()
     }
 }
 
@@ -110,9 +135,21 @@ impl Lighting {
         let parts = |it: &Self| {
             let Surround { sky, sun, ground, floor } = it.surround;
             let flags = Vec3::from([it.is_adapted, it.hides_sky, it.bounces].map(f32::from));
-            [sky, sun + sky, ground, floor, Vec3::splat(it.lamp_gains.x), Vec3::splat(it.lamp_gains.y), flags]
+            [
+                sky,
+                sun + sky,
+                ground,
+                floor,
+                Vec3::splat(it.lamp_gains.x),
+                Vec3::splat(it.lamp_gains.y),
+                flags,
+            ]
         };
-        parts(self).into_iter().zip(parts(other)).map(|it| difference(it.0, it.1)).fold(0.0, f32::max)
+        parts(self)
+            .into_iter()
+            .zip(parts(other))
+            .map(|it| difference(it.0, it.1))
+            .fold(0.0, f32::max)
     }
 
     /// `day` is the bounce of a unit of sky and of sun, once it is traced.
@@ -120,7 +157,8 @@ impl Lighting {
         let Surround { sky: above, sun, ground, floor } = self.surround;
         let sky = if self.hides_sky { sky } else { Openness::FULL };
         let day = day.filter(|_| self.hides_sky && self.bounces);
-        let day = day.map_or_else(|| sky.mirrored(ground), |it| it[0].tinted(above) + it[1].tinted(sun));
+        let day =
+            day.map_or_else(|| sky.mirrored(ground), |it| it[0].tinted(above) + it[1].tinted(sun));
 
         let here = sky.share() * above.element_sum() + 2.0 * day.color.element_sum();
         let of_open_air = here / (above + ground).element_sum().max(1e-30);
@@ -128,11 +166,15 @@ impl Lighting {
         let lift = (UNLIFTED / of_open_air.max(1e-9)).powf(LIFTED).clamp(1.0, most);
 
         let outdoors = smoothstep(INDOORS, OUTDOORS, sky.share());
-        let lamp_gain = self.lamp_gains.x.lerp(self.lamp_gains.y, outdoors) * f32::from(self.bounces);
+        let lamp_gain =
+            self.lamp_gains.x.lerp(self.lamp_gains.y, outdoors) * f32::from(self.bounces);
         let least = Vec3A::from(floor) * INDOOR_FLOOR * (1.0 - sky.share()).max(0.0);
         let once = day * lift + lamps * lamp_gain;
         let arriving = once.color + Vec3A::from(above) * (sky.share() * lift / 2.0);
-        let further = arriving * FURTHER_BOUNCES * (1.0 - outdoors) * f32::from(self.is_adapted && self.bounces);
+        let further = arriving
+            * FURTHER_BOUNCES
+            * (1.0 - outdoors)
+            * f32::from(self.is_adapted && self.bounces);
         // It is paler than the first, or a room would take on its walls' colour twice over.
         let further = further.lerp(Vec3A::splat(further.element_sum() / 3.0), 0.4);
         let bounce = once + Bounce::from_all_sides(least + further);

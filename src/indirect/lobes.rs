@@ -6,6 +6,7 @@ use std::{
 };
 
 use bevy::{math::Vec3A, prelude::*};
+use half::bf16;
 
 /// How much of the sky shows: to a floor, to a wall on average, and more so to one that faces X or Z.
 /// That is exact for a floor, and for a wall in the open.
@@ -57,7 +58,7 @@ impl Bounce {
     }
 
     /// For a steradian of this luminance.
-    pub fn of(luminance: Vec3A, direction: Vec3A) -> Self {
+    fn of(luminance: Vec3A, direction: Vec3A) -> Self {
         let (light, mean) = (luminance / (2.0 * PI), direction.abs().element_sum() / 3.0);
         let sum = light.element_sum();
         Self { color: light * mean, even: (direction.abs() - mean) * sum, lean: direction * sum }
@@ -69,11 +70,55 @@ impl Bounce {
     }
 }
 
+/// A [`Bounce`] that is being summed. It has one hue for all directions, and so takes that which the
+/// surfaces beside the probe get: a floor does not see its own colour.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Gathering {
+    sum: Bounce,
+    hue: Vec3A,
+}
+
+impl Gathering {
+    /// `light` is a luminance times steradians, and `facing` the mean normal of those surfaces.
+    pub fn add(&mut self, light: Vec3A, direction: Vec3A, facing: Vec3) {
+        /// Anything that passes by may face another way.
+        const LEAST: f32 = 0.1;
+        self.sum = self.sum + Bounce::of(light, direction);
+        self.hue += light * (LEAST + direction.dot(facing.into()).max(0.0));
+    }
+
+    pub fn finish(self) -> Bounce {
+        let color = self.hue * (self.sum.color.element_sum() / self.hue.element_sum().max(1e-30));
+        Bounce { color, ..self.sum }
+    }
+}
+
+/// A [`Bounce`] in less memory.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct ShortBounce([[bf16; 3]; 3]);
+
+impl From<Bounce> for ShortBounce {
+    fn from(it: Bounce) -> Self {
+        Self([it.color, it.even, it.lean].map(|it| it.to_array().map(bf16::from_f32)))
+    }
+}
+
+impl From<ShortBounce> for Bounce {
+    fn from(it: ShortBounce) -> Self {
+        let [color, even, lean] = it.0.map(|it| it.map(bf16::to_f32).into());
+        Self { color, even, lean }
+    }
+}
+
 impl Add for Bounce {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { color: self.color + other.color, even: self.even + other.even, lean: self.lean + other.lean }
+        Self {
+            color: self.color + other.color,
+            even: self.even + other.even,
+            lean: self.lean + other.lean,
+        }
     }
 }
 

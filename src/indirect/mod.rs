@@ -24,11 +24,11 @@ use bevy::prelude::*;
 pub use settings::IndirectLight;
 pub(crate) use {
     demand::Asked,
-    sensors::sky_over,
     fence::{FENCE_RAMP, FENCE_REACH, Fence},
     lattice::{PROBE_LEVELS, PROBE_SHIFT, PROBE_SPACING, PROBE_STANDOFF},
     lighting::Probe,
     probes::{Placement, Probes},
+    sensors::sky_over,
 };
 
 use crate::{
@@ -49,7 +49,10 @@ impl Plugin for IndirectLightPlugin {
         let after = (probes::update, sensors::read).after(TraceShadows);
         app.insert_resource(Asked((!has_renderer(app)).into()))
             .init_resource::<sensors::Sensors>()
-            .add_systems(PostUpdate, (before, after).after(ChooseSkyLit).in_set(LamplighterSystems::Index));
+            .add_systems(
+                PostUpdate,
+                (before, after).after(ChooseSkyLit).in_set(LamplighterSystems::Index),
+            );
     }
 }
 

@@ -6,12 +6,18 @@ use std::f32::consts::{PI, TAU};
 
 use bevy::{math::Vec3A, prelude::*, tasks::futures_lite::future::yield_now};
 
-use super::{lattice::BLOCK, lobes::Bounce, survey::Survey};
+use super::{
+    lattice::BLOCK,
+    lobes::{Bounce, Gathering, ShortBounce},
+    sampling::{ALL_SECTORS, directions},
+    station::Station,
+    survey::Survey,
+};
 use crate::{blocker::Scenery, index::Record, shadow::Scene};
 
-const PATCHES: u32 = 128;
-/// A probe casts rays to so many of them.
-const TESTED: u32 = 12;
+const PATCHES: u32 = 2 * ALL_SECTORS;
+/// A probe casts about so many rays to them, outdoors and indoors.
+const RAYS: [usize; 2] = [12, 40];
 
 struct Patch {
     place: Vec3A,
@@ -33,11 +39,11 @@ impl Patches {
             true => (lamp.direction().normalize(), 1.0 - lamp.outer().0),
             false => (Vec3A::NEG_Y, 2.0),
         };
-        let ((across, along), steradians) = (axis.any_orthonormal_pair(), TAU * edge / PATCHES as f32);
-        let patch = |nth: u32| {
-            const GOLDEN_ANGLE: f32 = 2.399_963;
-            let cosine = 1.0 - edge * (nth as f32 + 0.5) / PATCHES as f32;
-            let round = Vec2::from_angle(GOLDEN_ANGLE * nth as f32) * (1.0 - cosine * cosine).sqrt();
+        let ((across, along), steradians) =
+            (axis.any_orthonormal_pair(), TAU * edge / PATCHES as f32);
+        let patch = |way: Vec3A| {
+            let cosine = 1.0 - edge * (1.0 - way.y) / 2.0;
+            let round = way.xz().normalize() * (1.0 - cosine * cosine).sqrt();
             let direction = axis * cosine + across * round.x + along * round.y;
             let met = surroundings.as_ref()?.meet(direction, lamp.range())?;
             let (place, normal) = (lamp.position() + met.hit.point, -met.hit.normal);
@@ -49,42 +55,51 @@ impl Patches {
                 area: facing_area / met.hit.normal.dot(direction).max(0.2),
             })
         };
-        Self { lamp, all: (0..PATCHES).filter_map(patch).collect() }
+        // Those that follow each other are mostly neighbours.
+        let ways = (0..ALL_SECTORS).flat_map(|sector| directions(sector, PATCHES / ALL_SECTORS));
+        Self { lamp, all: ways.filter_map(patch).collect() }
     }
 
     /// For each candela. It is `None` if no probe gets any.
-    pub async fn bounce(&self, survey: &Survey, scenery: &Scenery) -> Option<Box<[Bounce; BLOCK]>> {
-        let mut all = Box::new([Bounce::default(); BLOCK]);
+    pub async fn bounce(
+        &self,
+        survey: &Survey,
+        scenery: &Scenery,
+    ) -> Option<Box<[ShortBounce; BLOCK]>> {
+        let mut all = Box::new([ShortBounce::default(); BLOCK]);
         for (bounce, station) in all.iter_mut().zip(&survey.stations) {
-            *bounce = station.place().map_or_else(default, |place| self.at(place, scenery));
+            *bounce = self.at(station, scenery).into();
             yield_now().await;
         }
-        all.iter().any(|it| it.color != Vec3A::ZERO).then_some(all)
+        all.iter().any(|it| *it != default()).then_some(all)
     }
 
-    /// That of all the patches, times the share that a few rays find in view.
-    fn at(&self, place: Vec3A, scenery: &Scenery) -> Bounce {
+    /// The patches are cut into runs of equal light, and one ray decides for each run.
+    fn at(&self, station: &Station, scenery: &Scenery) -> Bounce {
+        let Station::InAir { place, facing, is_indoors, .. } = *station else { return default() };
         // It ends with the lamp's range, as its own light does.
         let window = 1.0 - (place.distance(self.lamp.position()) / self.lamp.range()).powi(4);
-        let (mut sum, mut running) = (Bounce::default(), [0.0; PATCHES as usize]);
-        for (patch, running) in self.all.iter().zip(&mut running).take_while(|_| window > 0.0) {
+        let unshadowed = self.all.iter().take_while(|_| window > 0.0).filter_map(|patch| {
             let (direction, distance) = (patch.place - place).normalize_and_length();
             // The form factor of a disc, which stays finite beside it.
-            let share = (-direction.dot(patch.normal)).max(0.0) / (PI * distance * distance + patch.area);
-            sum = sum + Bounce::of(patch.flux * share, direction);
-            *running = sum.color.element_sum();
-        }
-        let total = sum.color.element_sum();
-        let is_in_view = |&nth: &u32| {
-            let drawn = total * (nth as f32 + 0.5) / TESTED as f32;
-            let patch = &self.all[running[..self.all.len() - 1].partition_point(|&it| it < drawn)];
-            let (direction, distance) = (patch.place - place).normalize_and_length();
-            scenery.is_clear(place, direction, distance)
+            let share = -direction.dot(patch.normal) / (PI * distance * distance + patch.area);
+            (share > 0.0).then(|| (patch.place, patch.flux * share))
+        });
+        let all = Vec::from_iter(unshadowed);
+        let weight = |it: &(Vec3A, Vec3A)| it.1.element_sum();
+        let (run, mut so_far) =
+            (all.iter().map(weight).sum::<f32>() / RAYS[usize::from(is_indoors)] as f32, 0.0);
+        let goes_on = |last: &(Vec3A, Vec3A), next: &(Vec3A, Vec3A)| {
+            let goes_on = so_far + weight(last) + weight(next) / 2.0 <= run;
+            so_far = if goes_on { so_far + weight(last) } else { 0.0 };
+            goes_on
         };
-        if total > 0.0 {
-            sum * (window * window * (0..TESTED).filter(is_in_view).count() as f32 / TESTED as f32)
-        } else {
-            default()
-        }
+        let in_view =
+            all.chunk_by(goes_on).filter(|run| scenery.joins(place, run[run.len() / 2].0));
+        let mut sum = Gathering::default();
+        in_view
+            .flatten()
+            .for_each(|&(patch, light)| sum.add(light, (patch - place).normalize(), facing));
+        sum.finish() * (window * window)
     }
 }

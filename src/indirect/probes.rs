@@ -9,6 +9,7 @@ use bevy::{
 
 use super::{
     block::{Block, BlockLight, Stage},
+    daylight::stepped,
     demand::Demand,
     lattice::{BLOCK, Lattice, PROBE_LEVELS, spacing},
     lighting::Lighting,
@@ -46,12 +47,14 @@ pub(crate) struct Probes {
     columns: Columns,
     sources: Sources,
     lighting: Lighting,
+    /// The sun's direction for each level, while it shines.
+    suns: Option<[Vec3A; PROBE_LEVELS as usize]>,
 }
 
 impl Default for Probes {
     fn default() -> Self {
-        let (volumes, cameras, columns, sources, lighting) = default();
-        Self { table: Table::new(u32::MAX / 2), volumes, cameras, columns, sources, lighting }
+        let (volumes, cameras, columns, sources, lighting, suns) = default();
+        Self { table: Table::new(u32::MAX / 2), volumes, cameras, columns, sources, lighting, suns }
     }
 }
 
@@ -81,7 +84,12 @@ impl Probes {
     pub fn placement(&self, camera: Entity) -> Placement {
         self.cameras.get(&camera).map_or_else(default, |&nth| {
             let (volume, lattice) = (&self.volumes[nth], self.volumes[nth].lattice());
-            Placement { address: volume.span.start, centre: volume.centre, side: 4 * lattice.blocks, reach: lattice.reach() }
+            Placement {
+                address: volume.span.start,
+                centre: volume.centre,
+                side: 4 * lattice.blocks,
+                reach: lattice.reach(),
+            }
         })
     }
 
@@ -103,7 +111,11 @@ impl Probes {
             let shared = self.volumes.iter().position(|it| it.centre.distance(centre) < SHARED);
             if shared.is_none() && self.volumes.len() < MOST_VOLUMES {
                 spare.sort_by_key(|it| FloatOrd(-it.centre.distance(centre)));
-                let Some(mut volume) = spare.pop().or_else(|| Volume::new(lattice, centre, &mut self.table)) else { continue };
+                let Some(mut volume) =
+                    spare.pop().or_else(|| Volume::new(lattice, centre, &mut self.table))
+                else {
+                    continue;
+                };
                 volume.move_to(centre, &mut self.table);
                 self.cameras.insert(camera, self.volumes.len());
                 self.volumes.push(volume);
@@ -123,7 +135,9 @@ fn lattice_for(bytes: usize, texels: u32) -> Option<Lattice> {
     let traced = |level| BlockLight::bytes(if level < LAMP_LEVELS { LAMPS_A_BLOCK } else { 0 });
     let each = |level| traced(level) + size_of::<Block>() + 2 * BLOCK * size_of::<Texel>();
     let stack: usize = (0..PROBE_LEVELS).map(each).sum();
-    let fits = |it: &Lattice| it.blocks.pow(3) as usize * stack <= bytes && 2 * BLOCK * it.len() <= texels as usize;
+    let fits = |it: &Lattice| {
+        it.blocks.pow(3) as usize * stack <= bytes && 2 * BLOCK * it.len() <= texels as usize
+    };
     SIZES.rev().map(|blocks| Lattice { blocks }).find(fits)
 }
 
@@ -135,14 +149,16 @@ pub(super) fn update(
 ) {
     let (settings, blockers) = (*demand.settings, &scene.blockers);
     let deadline = Instant::now() + settings.frame_time();
-    let is_wanted = blockers.deadline.is_some() && demand.has_camera() && (demand.hides_sky() || (settings.bounce && blockers.stop_lamps));
+    let is_wanted = blockers.deadline.is_some()
+        && demand.has_camera()
+        && (demand.hides_sky() || (settings.bounce && blockers.stop_lamps));
     let lattice = lattice_for(settings.bytes_at(*quality), probes.table.capacity);
     let Some(lattice) = lattice.filter(|_| is_wanted && probes.table.is_uploaded) else {
         return probes.clear();
     };
     probes.follow(scene.viewers.iter().filter(|it| demand.is_for(it.camera)), lattice);
 
-    let Probes { table, volumes, columns, sources, lighting, .. } = &mut *probes;
+    let Probes { table, volumes, columns, sources, lighting, suns, .. } = &mut *probes;
     let new = Lighting {
         surround: sky.surround(),
         lamp_gains: vec2(gain.at_night(), gain.now()) * f32::from(blockers.stop_lamps),
@@ -150,28 +166,53 @@ pub(super) fn update(
         hides_sky: demand.hides_sky(),
         bounces: settings.bounce,
     };
-    let is_new = std::mem::replace(lighting, new) != new;
+    let old = std::mem::replace(lighting, new);
+    let stepped = (new.surround.sun != Vec3::ZERO)
+        .then(|| std::array::from_fn(|level| stepped(sky.direction(), level as u32)));
+    let may_be_due = std::mem::replace(suns, stepped) != stepped
+        || (old.hides_sky, old.bounces) != (new.hides_sky, new.bounces)
+        || scene.viewers.have_moved;
     let changes = few(blockers.scenery_changes());
     columns.forget(&changes);
     let lamp_reach = (lattice.reach() + 16.0) * spacing(LAMP_LEVELS - 1) * 2.0;
-    let is_near = |lamp: &Record| volumes.iter().any(|it| it.centre.distance(lamp.position()) < lamp_reach + lamp.range());
-    let placed = scene.index.displaced().filter(|it| !matches!(it.1, Displacement::Went | Displacement::SetOff));
+    let is_near = |lamp: &Record| {
+        volumes.iter().any(|it| it.centre.distance(lamp.position()) < lamp_reach + lamp.range())
+    };
+    let placed = scene
+        .index
+        .displaced()
+        .filter(|it| !matches!(it.1, Displacement::Went | Displacement::SetOff));
     let placed = placed.filter_map(|it| scene.index.lamp(it.0)).filter(is_near);
-    let placed = few(&Vec::from_iter(placed.map(|it| Aabb3d::new(it.position(), Vec3A::splat(it.range())))));
+    let placed =
+        few(&Vec::from_iter(placed.map(|it| Aabb3d::new(it.position(), Vec3A::splat(it.range())))));
     let has_switched = sources.follow(&scene, &changes, is_near);
 
     let (batch, fade) = match settings.waits() {
         true => (256, 1.0),
-        false => ((time.delta_secs() / JOB).clamp(8.0, 128.0) as usize, (time.delta_secs() / FADE).clamp(0.01, 0.99)),
+        false => (
+            (time.delta_secs() / JOB).clamp(8.0, 128.0) as usize,
+            (time.delta_secs() / FADE).clamp(0.01, 0.99),
+        ),
     };
-    let mut frame = Frame { scene: &scene, table, columns, sources, lighting: new, sun: sky.direction(), deadline, waits: settings.waits(), batch, fade };
+    let mut frame = Frame {
+        scene: &scene,
+        table,
+        columns,
+        sources,
+        lighting: new,
+        sun: sky.direction(),
+        deadline,
+        waits: settings.waits(),
+        batch,
+        fade,
+    };
     for (left, volume) in (1..=volumes.len() as u32).rev().zip(volumes) {
         volume.outdate(&changes);
         placed.iter().for_each(|&it| volume.outdate_within(it, Stage::Lamps));
-        if is_new || sky.is_changed() || scene.viewers.have_moved {
+        if may_be_due {
             volume.wake();
         }
-        volume.is_stale |= is_new || has_switched;
+        volume.is_stale |= old != new || has_switched;
         let end = part_way_to(deadline, left);
         frame.deadline = end - settings.frame_time() / (4 * left);
         volume.trace(&mut frame);

@@ -22,7 +22,8 @@ const TRIALS: [u32; 2] = [12, 48];
 /// `within` goes from 0 to 1.
 fn direction(sector: u32, within: Vec2) -> Vec3A {
     let y = 1.0 - ((sector / 8) as f32 + within.y) / 4.0;
-    let round = Vec2::from_angle(((sector % 8) as f32 + within.x) * TAU / 8.0) * (1.0 - y * y).max(0.0).sqrt();
+    let round = Vec2::from_angle(((sector % 8) as f32 + within.x) * TAU / 8.0)
+        * (1.0 - y * y).max(0.0).sqrt();
     vec3a(round.x, y, round.y)
 }
 
@@ -70,10 +71,16 @@ pub(super) async fn integrate<S>(
         let fine = Vec::from_iter((0..sectors).flat_map(|it| directions(it, count)));
         let coarse = Vec::from_iter((0..sectors).flat_map(|it| directions(it, 1)));
         for (nth, place) in probes {
-            for ((&verdict, &middle), fine) in verdicts.iter().zip(&coarse).zip(fine.chunks(count as usize)) {
+            for ((&verdict, &middle), fine) in
+                verdicts.iter().zip(&coarse).zip(fine.chunks(count as usize))
+            {
                 match verdict.map(|_| look(nth, place, middle)) {
-                    Some((seen, is_bright)) if Some(is_bright) == verdict => add(nth, seen, middle, SECTOR),
-                    _ => fine.iter().for_each(|&way| add(nth, look(nth, place, way).0, way, SECTOR / count as f32)),
+                    Some((seen, is_bright)) if Some(is_bright) == verdict => {
+                        add(nth, seen, middle, SECTOR)
+                    }
+                    _ => fine.iter().for_each(|&way| {
+                        add(nth, look(nth, place, way).0, way, SECTOR / count as f32)
+                    }),
                 }
             }
             yield_now().await;

@@ -33,7 +33,10 @@ pub(super) struct Sensors {
     round: Vec<Entity>,
 }
 
-pub(super) fn find(mut sensors: ResMut<Sensors>, switches: Query<(Entity, &Switch), Changed<Switch>>) {
+pub(super) fn find(
+    mut sensors: ResMut<Sensors>,
+    switches: Query<(Entity, &Switch), Changed<Switch>>,
+) {
     sensors.all.extend(switches.iter().filter(|it| it.1.sensor).map(|it| it.0));
 }
 
@@ -48,12 +51,16 @@ pub(super) fn read(
         round.extend(all.iter());
     }
     while let Some(entity) = round.pop() {
-        let place = switches.get(entity).ok().filter(|it| it.0.sensor).map(|it| it.1.translation_vec3a());
+        let place =
+            switches.get(entity).ok().filter(|it| it.0.sensor).map(|it| it.1.translation_vec3a());
         if place.is_none() {
             all.remove(&entity);
         }
         let limit = if sheltered.contains(entity) { LIMITS.1 } else { LIMITS.0 };
-        sheltered.set(entity, place.is_some_and(|it| settings.sky_visibility && sky_over(it, &scene, 1) < limit));
+        sheltered.set(
+            entity,
+            place.is_some_and(|it| settings.sky_visibility && sky_over(it, &scene, 1) < limit),
+        );
         if Instant::now() >= deadline {
             break;
         }

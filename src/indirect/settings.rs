@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use crate::quality::Quality;
 
 /// From low quality to high.
-const MAX_BYTES: [usize; 3] = [28_000_000, 65_000_000, 128_000_000];
+const MAX_BYTES: [usize; 3] = [30_000_000, 72_000_000, 140_000_000];
 
 /// Settings for the light that does not come straight from the sun or a lamp.
 ///
@@ -22,7 +22,7 @@ pub struct IndirectLight {
     /// Whether surfaces throw back the light of lamps, and with `sky_visibility`, of the sun and the sky.
     pub bounce: bool,
     /// The most memory for each camera that is apart from the others, on the CPU and the GPU together.
-    /// It decides how far from the camera the light is worked out: 130 m with the default of 128 MB.
+    /// It decides how far from the camera the light is worked out: 130 m with the default of 140 MB.
     /// A lower [`Quality`] lowers that default.
     pub max_bytes: usize,
     /// About how long each frame may spend on it, 2 ms by default. Rays are cast on other threads

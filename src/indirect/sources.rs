@@ -41,13 +41,23 @@ fn candela(lamp: &Record, scene: &Scene) -> Vec3 {
 
 impl Sources {
     /// Begins a frame. Returns whether any has other light than in the last.
-    pub fn follow(&mut self, scene: &Scene, changes: &[Aabb3d], is_near: impl Fn(&Record) -> bool) -> bool {
+    pub fn follow(
+        &mut self,
+        scene: &Scene,
+        changes: &[Aabb3d],
+        is_near: impl Fn(&Record) -> bool,
+    ) -> bool {
         let mut has_changed = false;
         self.all.retain(|&slot, source| {
-            let lamp = scene.index.lamp(slot).filter(|it| it.reach() == source.lamp.reach() && is_near(it));
+            let lamp = scene
+                .index
+                .lamp(slot)
+                .filter(|it| it.reach() == source.lamp.reach() && is_near(it));
             let now = lamp.map_or(Vec3::ZERO, |it| candela(&it, scene));
             has_changed |= std::mem::replace(&mut source.candela, now) != now;
-            source.patches.take_if(|_| changes.iter().any(|it| it.intersects(&source.lamp.bounds())));
+            source
+                .patches
+                .take_if(|_| changes.iter().any(|it| it.intersects(&source.lamp.bounds())));
             lamp.is_some()
         });
         has_changed
@@ -64,8 +74,10 @@ impl Sources {
         let listed = chunks.iter().flat_map(|chunk| fixed.chunks()[chunk].slots());
         let reaching = listed.filter_map(|&slot| {
             let lamp = scene.index.fixed_lamp(slot);
-            let reaches = bounds.closest_point(lamp.position()).distance(lamp.position()) < lamp.range();
-            let squared = key.centre().distance_squared(lamp.position()) + bounds.half_size().length_squared();
+            let reaches =
+                bounds.closest_point(lamp.position()).distance(lamp.position()) < lamp.range();
+            let squared = key.centre().distance_squared(lamp.position())
+                + bounds.half_size().length_squared();
             reaches.then(|| (FloatOrd(-lamp.candela().element_sum() / squared), slot))
         });
         let mut ranked = Vec::from_iter(reaching);
@@ -78,8 +90,16 @@ impl Sources {
         let source = self.all.entry(slot).or_insert_with(|| {
             self.count = self.count.wrapping_add(1);
             let lamp = scene.index.fixed_lamp(slot);
-            Source { id: SourceId(slot, self.count), lamp, candela: candela(&lamp, scene), patches: None }
+            Source {
+                id: SourceId(slot, self.count),
+                lamp,
+                candela: candela(&lamp, scene),
+                patches: None,
+            }
         });
-        (source.id, source.patches.get_or_insert_with(|| Arc::new(Patches::of(source.lamp, scene))).clone())
+        (
+            source.id,
+            source.patches.get_or_insert_with(|| Arc::new(Patches::of(source.lamp, scene))).clone(),
+        )
     }
 }

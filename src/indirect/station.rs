@@ -12,7 +12,7 @@ use crate::blocker::{Hit, Met, SKY_REACH, Scenery};
 const FURTHEST_MOVE: f32 = 1.4;
 const CLEARANCE: f32 = 0.15;
 /// In spacings. It is more than one, or a corner could poke in between the rays.
-const LOOKOUT: f32 = 1.25;
+const LOOKOUT: f32 = 1.35;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Station {
@@ -23,6 +23,8 @@ pub(super) enum Station {
     InAir {
         place: Vec3A,
         fences: Fences,
+        /// The mean normal of the surfaces beside it.
+        facing: Vec3,
         /// Whether the sky shows in only a few directions, which takes more rays.
         is_indoors: bool,
     },
@@ -46,7 +48,9 @@ impl Outlook {
             });
             Self { place, rays }
         };
-        Some(within(0.0)).filter(|it| it.met().all(|met| !met.is_back)).unwrap_or_else(|| within(SKY_REACH))
+        Some(within(0.0))
+            .filter(|it| it.met().all(|met| !met.is_back))
+            .unwrap_or_else(|| within(SKY_REACH))
     }
 
     fn met(&self) -> impl Iterator<Item = Met> {
@@ -65,7 +69,9 @@ impl Outlook {
         let mut exits = Vec::from_iter(near);
         exits.sort_by_key(|it| FloatOrd(it.point.distance(self.place)));
         // Under open, level ground, the probe above it does its work.
-        let is_ground = |it: &Hit| it.normal.y > 0.95 && scenery.is_clear(it.point + it.normal * 0.01, it.normal, spacing);
+        let is_ground = |it: &Hit| {
+            it.normal.y > 0.95 && scenery.is_clear(it.point + it.normal * 0.01, it.normal, spacing)
+        };
         if exits.first().is_some_and(is_ground) {
             return Vec::new();
         }
@@ -86,20 +92,46 @@ impl Station {
         }
         let mut outlook = Outlook::new(scenery, probe, origin);
         if outlook.is_in_solid() {
-            let mut outside = outlook.ways_out(scenery, spacing).into_iter().map(|it| Outlook::new(scenery, probe, it));
+            let mut outside = outlook
+                .ways_out(scenery, spacing)
+                .into_iter()
+                .map(|it| Outlook::new(scenery, probe, it));
             let Some(moved) = outside.find(|it| !it.is_in_solid()) else { return Self::Buried };
             outlook = moved;
         }
         let Outlook { place, rays } = outlook;
         let hides = |end: Vec3A| move |it: &Met| it.hit.point.distance(place) < end.distance(place);
         let ends = rays.map(|(end, met)| (end, met.filter(hides(end))));
-        let upward = [Vec3A::ZERO, Vec3A::X, Vec3A::NEG_X, Vec3A::Z, Vec3A::NEG_Z].map(|it| (it + Vec3A::Y).normalize());
-        let is_indoors = upward.into_iter().filter(|&it| scenery.is_clear(place, it, SKY_REACH)).nth(1).is_none();
-        Self::InAir { place, fences: Fences::around(scenery, probe, place, &ends), is_indoors }
+        let upward = [Vec3A::ZERO, Vec3A::X, Vec3A::NEG_X, Vec3A::Z, Vec3A::NEG_Z]
+            .map(|it| (it + Vec3A::Y).normalize());
+        let is_indoors = upward
+            .into_iter()
+            .filter(|&it| scenery.is_clear(place, it, SKY_REACH))
+            .nth(1)
+            .is_none();
+        let pull = |it: Met| {
+            -it.hit.normal / (it.hit.point.distance_squared(place) + 0.1 * spacing * spacing)
+        };
+        let facing =
+            ends.iter().filter_map(|it| it.1).map(pull).sum::<Vec3A>().normalize_or_zero().into();
+        Self::InAir {
+            place,
+            facing,
+            fences: Fences::around(scenery, probe, place, &ends),
+            is_indoors,
+        }
     }
 
     pub fn place(&self) -> Option<Vec3A> {
         if let Self::InAir { place, .. } = self { Some(*place) } else { None }
+    }
+
+    pub fn facing(&self) -> Vec3 {
+        if let Self::InAir { facing, .. } = self { *facing } else { Vec3::ZERO }
+    }
+
+    pub fn is_indoors(&self) -> bool {
+        matches!(self, Self::InAir { is_indoors: true, .. })
     }
 
     pub fn fences(&self) -> Fences {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::{math::Vec3A, prelude::*, tasks::futures_lite::future::yield_now};
 
 use super::{
-    lattice::{BLOCK, Key, Lattice, PROBE_STANDOFF, on_lattice},
+    lattice::{BLOCK, Key, Lattice, on_lattice},
     lobes::Openness,
     sampling::{SKY_SECTORS, integrate},
     station::Station,
@@ -37,7 +37,10 @@ impl Survey {
             sky[nth].0 += Openness::of(direction).0 * steradians * f32::from(is_sky);
         };
         integrate(&stations, (SKY_SECTORS, RAYS), look, add).await;
-        stations.iter().any(|it| *it != Station::Vacant).then(|| Arc::new(Self { key, stations, sky }))
+        stations
+            .iter()
+            .any(|it| *it != Station::Vacant)
+            .then(|| Arc::new(Self { key, stations, sky }))
     }
 }
 
@@ -63,19 +66,24 @@ impl Surveys {
         }
     }
 
-    /// How much sky a surface sees, as a shader would have it from one level.
-    pub fn sky_on(&self, level: u32, point: Vec3A, normal: Vec3A) -> Option<f32> {
-        let at = on_lattice(point, level) + normal * PROBE_STANDOFF;
-        let (mut sum, mut weights) = (Vec4::ZERO, 1e-4);
-        for corner in 0..8 {
-            let probe = at.floor() + (IVec3::splat(corner) >> ivec3(0, 1, 2) & 1).as_vec3a();
+    /// How much sky a surface sees, by the nearest probe of a level that `is_in_view` of it.
+    pub fn sky_on(
+        &self,
+        level: u32,
+        point: Vec3A,
+        normal: Vec3A,
+        is_in_view: impl Fn(Vec3A) -> bool,
+    ) -> Option<f32> {
+        let at = on_lattice(point, level) + normal * 0.5;
+        // Each bit chooses the further probe along an axis.
+        [0, 1, 2, 4, 3, 5, 6, 7].into_iter().find_map(|further| {
+            let further = (IVec3::splat(further) >> ivec3(0, 1, 2) & 1).as_vec3a();
+            let probe = at.round() + further * (at - at.round()).signum();
             let (key, nth) = Key::of(level, probe.as_ivec3());
             let survey = self.get(self.lattice.slot(key)).filter(|it| it.key == key)?;
-            if let Station::InAir { fences, .. } = survey.stations[nth] {
-                let weight = (1.0 - (at - probe).abs()).element_product() * fences.pass(at - probe);
-                (sum, weights) = (sum + survey.sky[nth].0 * weight, weights + weight);
-            }
-        }
-        Some(Openness(sum / weights).facing(normal))
+            let is_in_front =
+                |&place: &Vec3A| (place - point).dot(normal) > 0.0 && is_in_view(place);
+            survey.stations[nth].place().filter(is_in_front).map(|_| survey.sky[nth].facing(normal))
+        })
     }
 }

@@ -65,8 +65,21 @@ impl Volume {
     pub fn new(lattice: Lattice, centre: Vec3A, table: &mut Table<Texel>) -> Option<Self> {
         let span = table.allocate(2 * BLOCK * lattice.len()).ok()?;
         let blocks = std::iter::repeat_with(Block::default).take(lattice.len()).collect();
-        let (surveys, (firsts, jobs, is_stale, is_fading, turn)) = (Surveys::new(lattice), default());
-        Some(Self { centre, span, firsts, blocks, surveys, jobs, has_work: true, is_behind: true, is_stale, is_fading, turn })
+        let (surveys, (firsts, jobs, is_stale, is_fading, turn)) =
+            (Surveys::new(lattice), default());
+        Some(Self {
+            centre,
+            span,
+            firsts,
+            blocks,
+            surveys,
+            jobs,
+            has_work: true,
+            is_behind: true,
+            is_stale,
+            is_fading,
+            turn,
+        })
     }
 
     /// Leaves its part of the table as it found it, all zeros.
@@ -84,8 +97,11 @@ impl Volume {
     }
 
     pub fn bytes(&self) -> usize {
-        let traced = self.blocks.iter().flat_map(|it| &it.light).map(|it| BlockLight::bytes(it.lamps.len()));
-        self.span.len as usize * size_of::<Texel>() + size_of_val(&self.blocks[..]) + traced.sum::<usize>()
+        let traced =
+            self.blocks.iter().flat_map(|it| &it.light).map(|it| BlockLight::bytes(it.lamps.len()));
+        self.span.len as usize * size_of::<Texel>()
+            + size_of_val(&self.blocks[..])
+            + traced.sum::<usize>()
     }
 
     pub fn wake(&mut self) {
@@ -102,7 +118,9 @@ impl Volume {
 
     pub fn outdate_within(&mut self, bounds: Aabb3d, stage: Stage) {
         let lattice = self.lattice();
-        for key in self.firsts.into_iter().flatten().flat_map(|first| lattice.keys_within(first, bounds)) {
+        for key in
+            self.firsts.into_iter().flatten().flat_map(|first| lattice.keys_within(first, bounds))
+        {
             self.blocks[lattice.slot(key)].is_done[stage as usize] = false;
             self.wake();
         }
@@ -143,15 +161,26 @@ impl Volume {
 
     fn next_jobs(&mut self, frame: &mut Frame) -> Vec<Job> {
         let volume = (&self.blocks[..], self.lattice(), self.centre);
-        let Agenda { mut due, has_work, is_behind } = Agenda::new(volume, (&frame.lighting, frame.sun), &frame.scene.viewers, frame.waits);
+        let Agenda { mut due, has_work, is_behind } =
+            Agenda::new(volume, (&frame.lighting, frame.sun), &frame.scene.viewers, frame.waits);
         (self.has_work, self.is_behind) = (has_work, is_behind);
         let ball = (self.centre, self.lattice().reach() * spacing(PROBE_LEVELS - 1));
-        let gather = || frame.columns.scenery(&frame.scene.blockers, ball, frame.scene.world_cameras.layers(), frame.deadline);
-        let Some(scenery) = (!due.is_empty()).then(gather).flatten().map(Arc::new) else { return Vec::new() };
+        let gather = || {
+            frame.columns.scenery(
+                &frame.scene.blockers,
+                ball,
+                frame.scene.world_cameras.layers(),
+                frame.deadline,
+            )
+        };
+        let Some(scenery) = (!due.is_empty()).then(gather).flatten().map(Arc::new) else {
+            return Vec::new();
+        };
         let mut jobs = Vec::new();
         while let Some((_, slot, stage)) = due.pop() {
             let job = self.job(slot, stage, &scenery, frame);
-            (self.blocks[slot].is_done[stage as usize], self.blocks[slot].busy) = (true, job.as_ref().map(|_| stage));
+            (self.blocks[slot].is_done[stage as usize], self.blocks[slot].busy) =
+                (true, job.as_ref().map(|_| stage));
             jobs.extend(job);
             if jobs.len() >= frame.batch || (!jobs.is_empty() && Instant::now() >= frame.deadline) {
                 break;
@@ -161,8 +190,15 @@ impl Volume {
     }
 
     /// `None` if there is nothing to trace.
-    fn job(&self, slot: usize, stage: Stage, scenery: &Arc<Scenery>, frame: &mut Frame) -> Option<Job> {
-        let (key, survey, scenery) = (self.blocks[slot].key, self.surveys.get(slot).cloned(), scenery.clone());
+    fn job(
+        &self,
+        slot: usize,
+        stage: Stage,
+        scenery: &Arc<Scenery>,
+        frame: &mut Frame,
+    ) -> Option<Job> {
+        let (key, survey, scenery) =
+            (self.blocks[slot].key, self.surveys.get(slot).cloned(), scenery.clone());
         Some(match stage {
             Stage::Survey => {
                 (survey.is_some() || scenery.touches(key.bounds())).then_some(())?;
@@ -181,8 +217,11 @@ impl Volume {
                 })
             }
             Stage::Daylight => {
-                let (survey, surveys, sun) = (survey?, self.surveys.clone(), stepped(frame.sun, key.level));
-                Box::pin(async move { (key, Traced::Daylight(DayBounce::of(&survey, &surveys, &scenery, sun).await)) })
+                let (survey, surveys, sun) =
+                    (survey?, self.surveys.clone(), stepped(frame.sun, key.level));
+                Box::pin(async move {
+                    (key, Traced::Daylight(DayBounce::of(&survey, &surveys, &scenery, sun).await))
+                })
             }
         })
     }
@@ -220,13 +259,19 @@ impl Volume {
         self.is_fading = false;
         for slot in (first..self.blocks.len()).chain(0..first) {
             let address = self.address(slot);
-            let Some((light, survey)) = self.blocks[slot].light.as_mut().zip(self.surveys.get(slot)) else { continue };
+            let Some((light, survey)) =
+                self.blocks[slot].light.as_mut().zip(self.surveys.get(slot))
+            else {
+                continue;
+            };
             let staleness = light.staleness(&frame.lighting, frame.sources);
             // With one limit for all, they would all be due in the same frame.
-            let is_due = staleness > STALE.0 * (1.0 + random(0, slot as u32)) || (staleness > 0.0 && frame.waits);
+            let is_due = staleness > STALE.0 * (1.0 + random(0, slot as u32))
+                || (staleness > 0.0 && frame.waits);
             if is_due && (has_time || staleness > STALE.1) {
                 let lit = light.show(survey, &frame.lighting, frame.sources, frame.fade);
-                let texels: [_; BLOCK] = std::array::from_fn(|nth| lit[nth].pack(&survey.stations[nth]));
+                let texels: [_; BLOCK] =
+                    std::array::from_fn(|nth| lit[nth].pack(&survey.stations[nth]));
                 frame.table.write(address, &texels);
                 self.is_fading |= light.is_fading();
                 if has_time && Instant::now() >= frame.deadline {

@@ -66,7 +66,12 @@ impl Plugin for LampMaterialPlugin {
         engine::once_used::<LampMaterial>(app, |app| {
             engine::join::<LampMaterial>(app.add_plugins(pipeline::plugin));
             follow_material(app, |it: &LampMaterial| Finish {
-                opacity: Opacity::new(it.alpha_mode, it.base_color, &it.base_color_texture, it.uv_transform),
+                opacity: Opacity::new(
+                    it.alpha_mode,
+                    it.base_color,
+                    &it.base_color_texture,
+                    it.uv_transform,
+                ),
                 paint: Paint::new(it.base_color, &it.base_color_texture, it.unlit),
             });
             app.add_systems(PostUpdate, lamp_material::check.in_set(LamplighterSystems::Materials));

@@ -23,9 +23,9 @@ pub use typed::time_of_day;
 pub use widgets::{choice, vector};
 
 use crate::{
-    indirect::IndirectLight,
     camera::{Lens, Viewpoint},
     clock::{Adaptation, Daylight, Site, WorldClock},
+    indirect::IndirectLight,
     material::Shading,
     problem::Problems,
     query::Lamps,

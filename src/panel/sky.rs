@@ -28,7 +28,8 @@ impl PanelSections<'_, '_> {
 }
 
 fn indirect_controls(ui: &mut egui::Ui, it: &mut IndirectLight) {
-    ui.checkbox(&mut it.sky_visibility, "sky visibility").on_hover_text("Whether roofs and walls hide the sky");
+    ui.checkbox(&mut it.sky_visibility, "sky visibility")
+        .on_hover_text("Whether roofs and walls hide the sky");
     ui.checkbox(&mut it.bounce, "bounce").on_hover_text("Whether surfaces throw light back");
 }
 

@@ -69,15 +69,21 @@ impl Lamps<'_, '_> {
     /// all is open.
     pub fn sky_visibility(&self, point: Vec3) -> f32 {
         self.asked.iter().for_each(|it| it.note());
-        if self.scene.blockers.hide_sky { sky_over(point.into(), &self.scene, SKY_RAYS) } else { 1.0 }
+        if self.scene.blockers.hide_sky {
+            sky_over(point.into(), &self.scene, SKY_RAYS)
+        } else {
+            1.0
+        }
     }
 
     /// The real lux that sky, sun and moon put on level ground at a point, without any bounce.
     /// Otherwise like [`sky_visibility`](Self::sky_visibility).
     pub fn daylight_at(&self, point: Vec3) -> LinearRgba {
-        let (Scene { blockers, world_cameras, .. }, share) = (&self.scene, self.sky_visibility(point));
+        let (Scene { blockers, world_cameras, .. }, share) =
+            (&self.scene, self.sky_visibility(point));
         let lux = self.sky.as_ref().map(|sky| {
-            let shows = || blockers.shows_sky(point.into(), sky.direction().into(), world_cameras.layers());
+            let shows =
+                || blockers.shows_sky(point.into(), sky.direction().into(), world_cameras.layers());
             sky.real_lux(share, !blockers.hide_sky || shows())
         });
         LinearRgba::from_vec3(lux.unwrap_or_default())

@@ -54,7 +54,8 @@ impl Plugin for LampShadowPlugin {
         require(app);
         app.register_type::<(LampBlocker, NotLampBlocker)>();
         if app.world().contains_resource::<Assets<Mesh>>() {
-            let systems = (set_budget.before(TakeBlockers), trace.after(TakeBlockers)).in_set(TraceShadows);
+            let systems =
+                (set_budget.before(TakeBlockers), trace.after(TakeBlockers)).in_set(TraceShadows);
             app.add_plugins(blocker::plugin).add_systems(
                 PostUpdate,
                 systems.after(RebuildIndex).in_set(LamplighterSystems::Index),
@@ -151,7 +152,8 @@ fn set_budget(
 ) {
     // A game's only lamp may be a flash that comes and goes.
     blockers.stop_lamps = settings.enabled && (index.len() > 0 || blockers.stop_lamps);
-    blockers.deadline = (blockers.stop_lamps || blockers.hide_sky).then(|| Instant::now() + settings.frame_time());
+    blockers.deadline =
+        (blockers.stop_lamps || blockers.hide_sky).then(|| Instant::now() + settings.frame_time());
     blockers.max_bytes = settings.at(*quality).bytes().1;
 }
 

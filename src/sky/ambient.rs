@@ -24,8 +24,13 @@ pub(crate) struct SkyLit(EntityHashSet);
 pub(crate) struct ChooseSkyLit;
 
 /// With no light of its own, and no other sky behind it.
-type UnderOurSky =
-    (Without<AmbientLight>, Without<EnvironmentMapLight>, Without<NoSky>, Without<Skybox>, Without<FixedDaylight>);
+type UnderOurSky = (
+    Without<AmbientLight>,
+    Without<EnvironmentMapLight>,
+    Without<NoSky>,
+    Without<Skybox>,
+    Without<FixedDaylight>,
+);
 
 pub(super) fn choose(
     mut lit: ResMut<SkyLit>,

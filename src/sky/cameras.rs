@@ -2,7 +2,10 @@
 
 use bevy::{camera::RenderTarget, light::Skybox, mesh::MeshTag, prelude::*, window::PrimaryWindow};
 
-use super::{FixedDaylight, dome::{Dome, depth_tag}};
+use super::{
+    FixedDaylight,
+    dome::{Dome, depth_tag},
+};
 use crate::{
     cameras::WorldCameras,
     engine::{Culling, Hidden},

@@ -8,7 +8,9 @@ use bevy::{
     prelude::*,
 };
 
-use super::{FixedDaylight, Look, SkyLight, Sun, Undimmed, UndimmedAmbient, choosing::SecondSuns, luminance};
+use super::{
+    FixedDaylight, Look, SkyLight, Sun, Undimmed, UndimmedAmbient, choosing::SecondSuns, luminance,
+};
 use crate::{
     cameras::WorldCameras,
     engine::{BeforeExtraction, Overlay},
@@ -64,19 +66,20 @@ where
     C: Component<Mutability = Mutable> + Clone,
     F: QueryFilter + 'static,
 {
-    let system =
-        move |mut components: Query<(Entity, &mut C, Has<Camera3d>), (F, Without<Undimmed>, Without<FixedDaylight>)>,
-              mut overlay: ResMut<Overlay<C>>,
-              (sky, world_cameras): (Res<SkyLight>, Res<WorldCameras>)| {
-            for (entity, component, is_camera) in
-                components.iter_mut().filter(|_| sky.dimming() < 1.0)
-            {
-                // Night does not fall on a preview.
-                if !is_camera || world_cameras.contains(entity) {
-                    change(overlay.edit(entity, component), &sky);
-                }
+    let system = move |mut components: Query<
+        (Entity, &mut C, Has<Camera3d>),
+        (F, Without<Undimmed>, Without<FixedDaylight>),
+    >,
+                       mut overlay: ResMut<Overlay<C>>,
+                       (sky, world_cameras): (Res<SkyLight>, Res<WorldCameras>)| {
+        for (entity, component, is_camera) in components.iter_mut().filter(|_| sky.dimming() < 1.0)
+        {
+            // Night does not fall on a preview.
+            if !is_camera || world_cameras.contains(entity) {
+                change(overlay.edit(entity, component), &sky);
             }
-        };
+        }
+    };
     app.add_plugins(Overlay::<C>::plugin)
         .add_systems(BeforeExtraction, system.in_set(LamplighterSystems::Dim));
 }

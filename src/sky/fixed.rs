@@ -29,12 +29,16 @@ impl Default for FixedDaylight {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_plugins(engine::private_lights).add_systems(PostUpdate, light.in_set(LamplighterSystems::Sun));
+    app.add_plugins(engine::private_lights)
+        .add_systems(PostUpdate, light.in_set(LamplighterSystems::Sun));
 }
 
 fn light(
     mut commands: Commands,
-    cameras: Query<(Entity, &FixedDaylight, Option<&Exposure>, Option<&RenderLayers>), With<Camera3d>>,
+    cameras: Query<
+        (Entity, &FixedDaylight, Option<&Exposure>, Option<&RenderLayers>),
+        With<Camera3d>,
+    >,
     mut lights: ResMut<PrivateLights>,
 ) {
     if cameras.is_empty() && lights.0.is_empty() {
@@ -42,9 +46,12 @@ fn light(
     }
     let mut spare = std::mem::take(&mut lights.0);
     for (camera, fixed, exposure, layers) in &cameras {
-        let old = spare.pop().map(|it| it.sun).filter(|&it| commands.get_spawned_entity(it).is_ok());
-        let sun = old.unwrap_or_else(|| commands.spawn((Hidden::default(), Name::new("Fixed sun"))).id());
-        let scale = Exposure::default().exposure() / exposure.copied().unwrap_or_default().exposure();
+        let old =
+            spare.pop().map(|it| it.sun).filter(|&it| commands.get_spawned_entity(it).is_ok());
+        let sun =
+            old.unwrap_or_else(|| commands.spawn((Hidden::default(), Name::new("Fixed sun"))).id());
+        let scale =
+            Exposure::default().exposure() / exposure.copied().unwrap_or_default().exposure();
         commands.entity(sun).try_insert((
             DirectionalLight { illuminance: NOON_LUX * scale, ..default() },
             GlobalTransform::from(Transform::IDENTITY.looking_to(-fixed.sun, Vec3::Y)),

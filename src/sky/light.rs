@@ -68,7 +68,12 @@ impl SkyLight {
 
     pub(crate) fn surround(&self) -> Surround {
         let SkyColors { above, ground, .. } = self.colors;
-        Surround { sky: above.max(self.least), sun: self.direct, ground, floor: self.floor * AMBIENT_RESPONSE }
+        Surround {
+            sky: above.max(self.least),
+            sun: self.direct,
+            ground,
+            floor: self.floor * AMBIENT_RESPONSE,
+        }
     }
 
     /// The unit vector towards the sun by day, and the moon by night. It never points down.

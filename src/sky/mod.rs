@@ -32,8 +32,8 @@ pub use undimmed::{Undimmed, UndimmedAmbient};
 pub(crate) use {
     ambient::{ChooseSkyLit, SkyLit},
     colors::GROUND_ALBEDO,
-    light::Surround,
     dimming::LightmapDimming,
+    light::Surround,
     map::{DrawSkyMap, SKY_MAP_SIZE, SkyMap},
 };
 

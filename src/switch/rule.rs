@@ -238,7 +238,9 @@ impl Switch {
     /// How it acts while its sensor sees little sky.
     pub(super) fn in_the_dark(self) -> Self {
         match self.rule {
-            Rule::Auto { hours, .. } if self.validate().is_ok() => Self { rule: Rule::Auto { below: None, hours }, ..self },
+            Rule::Auto { hours, .. } if self.validate().is_ok() => {
+                Self { rule: Rule::Auto { below: None, hours }, ..self }
+            }
             _ => self,
         }
     }

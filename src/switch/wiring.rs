@@ -62,20 +62,25 @@ pub(super) fn wire(
     (mut wirings, mut gains, mut problems): (ResMut<Wirings>, ResMut<Gains>, ResMut<Problems>),
     mut sheltered: ResMut<Sheltered>,
 ) {
-    hierarchy.hand_down(&mut wirings, std::mem::take(&mut sheltered.changed), |entity, above, old| {
-        let Ok((switch, is_on_by_default)) = switches.get(entity) else {
-            return above.map(|above| Wiring { is_own: false, ..above.clone() });
-        };
-        let master = above.map(Wiring::switch).or(is_on_by_default.then_some(Switch::ON));
-        let switch = master.filter(|_| switch.inherits()).map_or(*switch, |it| switch.under(&it));
-        let switch = if sheltered.contains(entity) { switch.in_the_dark() } else { switch };
-        // A bad switch leaves the last good one in force, or else is off.
-        let (circuit, rule) = match problems.check_on(entity, gains.connect(&switch)) {
-            Some(circuit) => (circuit, switch.rule),
-            None if old.is_some_and(|old| old.is_own) => return old.cloned(),
-            None => (gains.connect(&Switch::OFF).ok()?, Rule::Off),
-        };
-        let channel = gains.channel(&circuit, switch.seed.unwrap_or_default());
-        Some(Wiring { circuit, channel, is_own: true, rule })
-    });
+    hierarchy.hand_down(
+        &mut wirings,
+        std::mem::take(&mut sheltered.changed),
+        |entity, above, old| {
+            let Ok((switch, is_on_by_default)) = switches.get(entity) else {
+                return above.map(|above| Wiring { is_own: false, ..above.clone() });
+            };
+            let master = above.map(Wiring::switch).or(is_on_by_default.then_some(Switch::ON));
+            let switch =
+                master.filter(|_| switch.inherits()).map_or(*switch, |it| switch.under(&it));
+            let switch = if sheltered.contains(entity) { switch.in_the_dark() } else { switch };
+            // A bad switch leaves the last good one in force, or else is off.
+            let (circuit, rule) = match problems.check_on(entity, gains.connect(&switch)) {
+                Some(circuit) => (circuit, switch.rule),
+                None if old.is_some_and(|old| old.is_own) => return old.cloned(),
+                None => (gains.connect(&Switch::OFF).ok()?, Rule::Off),
+            };
+            let channel = gains.channel(&circuit, switch.seed.unwrap_or_default());
+            Some(Wiring { circuit, channel, is_own: true, rule })
+        },
+    );
 }

@@ -71,7 +71,8 @@ pub(super) fn frames(
     let ([fixed, moving, gains], carriers) = (index.roots(), index.carriers());
     let ([sun_x, sun_y, sun_z], (tiles, tile_count)) =
         (daylight.sun().direction.to_array(), shadows.directory());
-    let [ground_red, ground_green, ground_blue] = sky.map(|it| it.surround().ground).unwrap_or_default().to_array();
+    let [ground_red, ground_green, ground_blue] =
+        sky.map(|it| it.surround().ground).unwrap_or_default().to_array();
     let shown = |viewer: &Viewer, sees_world| match in_daylight.contains(viewer.camera) {
         true => 0,
         false => audiences.seen_on(&viewer.layers, sees_world),
@@ -105,5 +106,10 @@ pub(super) fn frames(
         ground_green,
         ground_blue,
     };
-    Frames(viewers.iter().map(|viewer| (viewer.camera.into(), frame(viewer, probes.placement(viewer.camera)))).collect())
+    Frames(
+        viewers
+            .iter()
+            .map(|viewer| (viewer.camera.into(), frame(viewer, probes.placement(viewer.camera))))
+            .collect(),
+    )
 }

@@ -60,7 +60,11 @@ impl GpuTables {
             if let Some((old, old_rows)) = old {
                 let (mut from, mut to) = (old.as_image_copy(), new.as_image_copy());
                 for (old_rows, rows) in old_rows.iter().zip(rows) {
-                    encoder.copy_texture_to_texture(from, to, Extent3d { height: *rows.min(old_rows), ..size });
+                    encoder.copy_texture_to_texture(
+                        from,
+                        to,
+                        Extent3d { height: *rows.min(old_rows), ..size },
+                    );
                     from.origin.y += old_rows;
                     to.origin.y += rows;
                 }
@@ -87,7 +91,12 @@ impl GpuTables {
     }
 
     /// To one of the tables in a texture.
-    pub fn write<T: bytemuck::Pod>(&self, world: &World, (texture, table): (usize, usize), patches: Vec<Patch<T>>) {
+    pub fn write<T: bytemuck::Pod>(
+        &self,
+        world: &World,
+        (texture, table): (usize, usize),
+        patches: Vec<Patch<T>>,
+    ) {
         let rows = self.sizes.rows(texture);
         let (top, height): (u32, _) = (rows[..table].iter().sum(), rows[table]);
         let (queue, texture) = (world.resource::<RenderQueue>(), &self.textures[texture]);
@@ -98,8 +107,10 @@ impl GpuTables {
             let mut texels = &texels[..texels.len().min(room)];
             // The rest of one row, then whole rows, then the start of another.
             while !texels.is_empty() {
-                let (origin, left) =
-                    (Origin3d { x: start % width, y: top + start / width, z: 0 }, texels.len() as u32);
+                let (origin, left) = (
+                    Origin3d { x: start % width, y: top + start / width, z: 0 },
+                    texels.len() as u32,
+                );
                 let row = left.min(width - origin.x);
                 let rows = if row == width { left / width } else { 1 };
                 let (now, later) = texels.split_at((row * rows) as usize);

@@ -55,7 +55,8 @@ pub(super) fn module(width_bits: u32, binding: Binding) -> Shader {
     ];
     let constants = constants.map(|(name, value)| format!("const {name}: u32 = {value}u;\n"));
     let lengths = lengths.map(|(name, value)| format!("const {name}: f32 = {value:?};\n"));
-    let mut module = assets::module("layouts", constants.concat() + &lengths.concat() + &layouts.concat());
+    let mut module =
+        assets::module("layouts", constants.concat() + &lengths.concat() + &layouts.concat());
     // A module's defs reach every shader that imports it.
     let numbers = ["LAMP_RECORDS", "LAMP_WORDS", "LAMP_SHADOWS", "LAMP_FRAME"]
         .into_iter()

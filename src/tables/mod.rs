@@ -49,7 +49,16 @@ impl Plugin for TablesPlugin {
     fn build(&self, app: &mut App) {
         indirect::require(app);
         sky::require_map_format(app);
-        add_shaders!(app, "tables" as SHADER, "casters", "index", "lamps", "probes", "shadow", "surface");
+        add_shaders!(
+            app,
+            "tables" as SHADER,
+            "casters",
+            "index",
+            "lamps",
+            "probes",
+            "shadow",
+            "surface"
+        );
         app.add_systems(Last, sizes::resize.in_set(Resize))
             .sub_app_mut(RenderApp)
             .add_systems(RenderStartup, |mut commands: Commands| {

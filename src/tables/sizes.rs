@@ -26,7 +26,12 @@ impl Sizes {
     }
 }
 
-pub(super) fn resize(index: Res<LampIndex>, shadows: Res<Shadows>, probes: Res<Probes>, mut sizes: ResMut<Sizes>) {
+pub(super) fn resize(
+    index: Res<LampIndex>,
+    shadows: Res<Shadows>,
+    probes: Res<Probes>,
+    mut sizes: ResMut<Sizes>,
+) {
     let ((records, words), tiles) = (index.tables(), shadows.table());
     let tables = [
         (records.len(), records.capacity),

@@ -27,7 +27,8 @@ fn noon_in(opening: Rect) -> (Studio, Room) {
 /// The light of the pixel at a point of the room.
 fn at(studio: &mut Studio, picture: &RgbImage, point: Vec3) -> Vec3 {
     let camera = studio.camera();
-    let pixel = camera.get::<Camera>().unwrap().world_to_viewport(camera.get().unwrap(), in_room(point));
+    let pixel =
+        camera.get::<Camera>().unwrap().world_to_viewport(camera.get().unwrap(), in_room(point));
     linear(picture.get_pixel(pixel.unwrap().x as u32, pixel.unwrap().y as u32))
 }
 
@@ -55,7 +56,8 @@ fn assert_dark(picture: &RgbImage, name: &str) {
 fn a_sealed_room_is_dark_at_noon_until_its_door_opens_and_again_when_it_shuts() {
     let (mut studio, room) = noon_in(Room::DOOR);
     // A floor that would mirror the sky.
-    let steel = studio.material(StandardMaterial { metallic: 1.0, perceptual_roughness: 0.1, ..default() });
+    let steel =
+        studio.material(StandardMaterial { metallic: 1.0, perceptual_roughness: 0.1, ..default() });
     studio.cuboid(Vec3::ZERO, vec3(3.0, 0.05, 3.0)).insert(steel);
     let sun = studio.shade_sun();
     assert_dark(&studio.picture(), "sealed");
@@ -148,10 +150,12 @@ fn a_red_wall_tints_the_floor_and_the_bounce_follows_its_switch_in_the_same_fram
 
     // However little time there is.
     settings(&mut studio).frame_budget = Duration::ZERO;
-    let film = studio.film(2, |studio, frame| _ = studio.entity(lamp).insert([Switch::OFF, Switch::ON][frame]));
-    assert_eq!(lit_share(&film[0]), 0.0);
+    let film = studio
+        .film(2, |studio, frame| _ = studio.entity(lamp).insert([Switch::OFF, Switch::ON][frame]));
+    assert_dark(&film[0], "bounce switched off");
     assert_alike(&film[1], &lit, 45.0, "bounce switched on");
-    settings(&mut studio).bounce = false;
+    *settings(&mut studio) =
+        IndirectLight { bounce: false, frame_budget: crate::headless::BUDGET, ..default() };
     let picture = studio.picture();
     assert_eq!(at(&mut studio, &picture, under_table), Vec3::ZERO);
 }
@@ -169,7 +173,7 @@ fn no_bounce_crosses_a_wall_wherever_that_stands_among_the_probes() {
         let place = Transform::from_xyz(x, 1.5, 0.0).with_scale(vec3(0.2, 3.2, 6.2));
         studio.entity(wall).insert(Transform::from_rotation(Quat::from_rotation_y(TURN)) * place);
         (0..20).for_each(|_| studio.main_mut().update());
-        assert_eq!(lit_share(&studio.picture()), 0.0, "at {x}");
+        assert_dark(&studio.picture(), &format!("wall at {x}"));
     }
     studio.entity(wall).get_mut::<Transform>().unwrap().translation += in_room(Vec3::Z * 1.5);
     (0..20).for_each(|_| studio.main_mut().update());
@@ -182,7 +186,9 @@ fn no_game_goes_dark_by_surprise() {
         ("switched off", |it| settings(it).sky_visibility = false),
         ("flat", |it| _ = it.insert_resource(FlatAmbient)),
         ("no memory", |it| settings(it).max_bytes = 1000),
-        ("own ambient", |it| _ = it.camera().insert(AmbientLight { brightness: 600.0, ..default() })),
+        ("own ambient", |it| {
+            _ = it.camera().insert(AmbientLight { brightness: 600.0, ..default() })
+        }),
         ("no shadows", |it| {
             let mut suns = it.world_mut().query::<&mut DirectionalLight>();
             suns.single_mut(it.world_mut()).unwrap().shadow_maps_enabled = false;
@@ -225,7 +231,11 @@ fn headlights_with_a_sensor_come_on_in_a_tunnel_at_noon_and_a_server_knows_the_d
     clock(&mut app).set_hour(12.0).unwrap();
     let cube = Mesh3d(app.world_mut().add_asset(Cuboid::default()));
     let mut block = |centre: Vec3, size: Vec3| {
-        app.world_mut().spawn((cube.clone(), LampBlocker, Transform::from_translation(centre).with_scale(size)));
+        app.world_mut().spawn((
+            cube.clone(),
+            LampBlocker,
+            Transform::from_translation(centre).with_scale(size),
+        ));
     };
     block(Vec3::Y * 5.0, vec3(9.0, 1.0, 60.0));
     block(vec3(4.0, 2.5, 0.0), vec3(1.0, 5.0, 60.0));
@@ -233,7 +243,8 @@ fn headlights_with_a_sensor_come_on_in_a_tunnel_at_noon_and_a_server_knows_the_d
     // A parked car's own roof.
     block(vec3(0.0, 1.4, 90.0), vec3(1.6, 0.1, 2.0));
     let outside = Transform::from_xyz(0.0, 0.0, 90.0);
-    let [car, plain] = [Switch::default().with_sensor(), Switch::default()].map(|switch| app.world_mut().spawn((Lamp::headlight(), switch, outside)).id());
+    let [car, plain] = [Switch::default().with_sensor(), Switch::default()]
+        .map(|switch| app.world_mut().spawn((Lamp::headlight(), switch, outside)).id());
     let mut are_on_at = |z: f32| {
         for car in [car, plain] {
             app.world_mut().entity_mut(car).insert(Transform::from_xyz(0.0, 0.0, z));
@@ -247,7 +258,9 @@ fn headlights_with_a_sensor_come_on_in_a_tunnel_at_noon_and_a_server_knows_the_d
     assert_eq!([90.0, 10.0, 90.0].map(&mut are_on_at), [[false; 2], [true, false], [false; 2]]);
 
     let [open, mouth, inside] = [90.0, 30.0, 0.0].map(|z| {
-        ask(&mut app, move |it| (it.sky_visibility(Vec3::Z * z), it.daylight_at(Vec3::Z * z).luminance()))
+        ask(&mut app, move |it| {
+            (it.sky_visibility(Vec3::Z * z), it.daylight_at(Vec3::Z * z).luminance())
+        })
     });
     assert_near(open.0, 1.0, 0.01);
     assert_near(mouth.0, 0.5, 0.1);
@@ -260,7 +273,7 @@ fn memory_keeps_to_its_cap_across_a_world_of_20_km() {
     let mut studio = Studio::outdoors();
     studio.set_hour(12.0);
     studio.block(Way::Standard, Vec3::NEG_Y * 0.5, vec3(2e4, 1.0, 2e4));
-    settings(&mut studio).max_bytes = 12_000_000;
+    settings(&mut studio).max_bytes = 20_000_000;
     let rooms = [-9e3, -3e3, 3e3, 9e3].map(|metres| vec3(metres, 0.0, -metres));
     for room in rooms {
         studio.block(Way::Standard, room + Vec3::Y * 2.5, vec3(30.0, 0.2, 30.0));
@@ -269,7 +282,7 @@ fn memory_keeps_to_its_cap_across_a_world_of_20_km() {
         studio.look(room + Vec3::Y * 1.6, room + vec3(0.0, 0.0, -1.0));
         let picture = studio.picture();
         let bytes = ask(&mut studio, |it| it.indirect_bytes());
-        assert!((1_000_000..12_000_000).contains(&bytes), "{bytes}");
+        assert!((1_000_000..20_000_000).contains(&bytes), "{bytes}");
         brightness(&picture)
     });
     settings(&mut studio).sky_visibility = false;

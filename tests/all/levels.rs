@@ -68,7 +68,8 @@ fn levels_with_500_lamps_look_as_they_do_with_500_lights() {
 fn visibility(exact: &Exact, point: Vec3, lamp: Vec3, radius: f32) -> f32 {
     let (across, up) = (lamp - point).normalize().any_orthonormal_pair();
     let on_disc = |index: u8| {
-        let at = Vec2::from_angle(2.4 * f32::from(index)) * ((f32::from(index) + 0.5) / 15.0).sqrt();
+        let at =
+            Vec2::from_angle(2.4 * f32::from(index)) * ((f32::from(index) + 0.5) / 15.0).sqrt();
         lamp + (across * at.x + up * at.y) * radius
     };
     (0..15).filter(|&index| exact.cast(point, on_disc(index)).is_none()).count() as f32 / 15.0
@@ -124,11 +125,13 @@ fn shadows_in_levels_agree_with_exact_rays_to_the_lamps_disc() {
                 let (x, y, lamp) = (rng.u32(..SIDE), rng.u32(..SIDE), rng.usize(..3));
                 let [with, without] =
                     [&shadowed, &plain].map(|it| linear(it.get_pixel(x, y))[lamp]);
-                let found = exact.at_pixel(&camera, uvec2(x, y))
+                let found = exact
+                    .at_pixel(&camera, uvec2(x, y))
                     .filter(|_| (0.004..1.0).contains(&without));
                 let Some(Spot { point, normal, .. }) = found else { continue };
                 let seen = |aside: Vec3| {
-                    visibility(&exact, 
+                    visibility(
+                        &exact,
                         point + aside + normal * 2e-3,
                         lamps[lamp],
                         Lamp::default().radius,

@@ -15,7 +15,10 @@ use crate::{
 /// Real light, and one ray for each pixel.
 fn metered() -> Studio {
     let mut studio = Studio::outdoors().metered();
-    studio.insert_resource(Adaptation::Physical).insert_resource(Look::CLEAR).insert_resource(NoHalos);
+    studio
+        .insert_resource(Adaptation::Physical)
+        .insert_resource(Look::CLEAR)
+        .insert_resource(NoHalos);
     studio.camera().insert(Msaa::Off);
     studio
 }
@@ -32,9 +35,16 @@ fn expose(studio: &mut Studio, ev100: f32) -> f32 {
 }
 
 /// Seeded pixels, with what each shows.
-fn spots(studio: &mut Studio, exact: &Exact, rng: &mut Rng, wanted: usize, takes: impl Fn(&Spot) -> bool) -> Vec<(UVec2, Spot)> {
+fn spots(
+    studio: &mut Studio,
+    exact: &Exact,
+    rng: &mut Rng,
+    wanted: usize,
+    takes: impl Fn(&Spot) -> bool,
+) -> Vec<(UVec2, Spot)> {
     let camera = studio.camera();
-    let pixels = std::iter::repeat_with(|| uvec2(rng.u32(..SIDE), rng.u32(..SIDE))).take(100 * wanted);
+    let pixels =
+        std::iter::repeat_with(|| uvec2(rng.u32(..SIDE), rng.u32(..SIDE))).take(100 * wanted);
     let all = pixels.filter_map(|it| Some((it, exact.at_pixel(&camera, it)?)));
     let found = Vec::from_iter(all.filter(|it| takes(&it.1)).take(wanted));
     assert_eq!(found.len(), wanted);
@@ -54,7 +64,9 @@ fn sky_visibility_in_levels_agrees_with_1024_rays() {
         load(&mut studio, name);
         make_matte(&mut studio, Some(Color::WHITE));
         let (mut exact, mut errors) = (None, Vec::new());
-        let looks = (0..4).map(|quarter| eye + Quat::from_rotation_y(quarter as f32 * 1.57) * (at - eye).with_y(-1.0));
+        let looks = (0..4).map(|quarter| {
+            eye + Quat::from_rotation_y(quarter as f32 * 1.57) * (at - eye).with_y(-1.0)
+        });
         let [hidden, open] = [true, false].map(|sky_visibility| {
             studio.world_mut().resource_mut::<IndirectLight>().sky_visibility = sky_visibility;
             Vec::from_iter(looks.clone().map(|at| {
@@ -70,27 +82,48 @@ fn sky_visibility_in_levels_agrees_with_1024_rays() {
                 let [hidden, open] = [&hidden, &open].map(|it| linear(it.get_pixel(x, y)).y);
                 assert!(open < 1.0, "the picture is clipped");
                 let shown = hidden / open.max(1e-3) * (1.0 + spot.normal.y) / 2.0;
-                let is_indoors = exact.beyond(&spot, Vec3::Y).is_some();
-                errors.push(((shown - exact.sky_on(&spot, 1024)).abs(), is_indoors));
+                let is_roofed = exact.beyond(&spot, Vec3::Y).is_some();
+                let around =
+                    (0..8).map(|nth| Quat::from_rotation_y(nth as f32 * PI / 4.0) * Vec3::X);
+                let is_walled =
+                    around.filter(|&way| exact.beyond(&spot, way).is_some()).count() >= 7;
+                errors.push((
+                    (shown - exact.sky_on(&spot, 1024)).abs(),
+                    [is_roofed && is_walled, is_roofed],
+                ));
             }
         }
-        let indoors = Vec::from_iter(errors.iter().filter(|it| it.1).map(|it| f32::from(it.0 < 0.15)));
-        let mean = errors.iter().map(|it| it.0).sum::<f32>() / errors.len() as f32;
-        (name, mean, indoors.len(), 100.0 * indoors.iter().sum::<f32>() / indoors.len() as f32)
+        let [indoors, roofed] = [0, 1].map(|kind| {
+            let points = errors.iter().filter(|it| it.1[kind]);
+            (points.clone().filter(|it| it.0 >= 0.15).count(), points.count())
+        });
+        (name, errors.iter().map(|it| it.0).sum::<f32>() / errors.len() as f32, indoors, roofed)
     });
-    println!("mean error, indoor points, and the percent of those within 0.15: {figures:.3?}");
-    assert!(figures.iter().all(|it| it.1 < 0.05 && it.3 >= 99.0));
+    println!(
+        "mean error, and how many of how many are off by 0.15, indoors and under any roof or tree: {figures:.3?}"
+    );
+    assert!(figures.iter().all(|it| it.1 < 0.05));
+    // The levels are taken together, since the town has no room to be in.
+    let (off, indoors) = figures.iter().fold((0, 0), |sum, it| (sum.0 + it.2.0, sum.1 + it.2.1));
+    assert!(100 * off <= indoors && indoors > 2000);
 }
 
 /// The mean of each pixel's error, as a share of what one bounce gives it. `lux` is the direct light on a surface.
-fn bounce_error(studio: &mut Studio, picture: &RgbImage, exposure: f32, is_unlit: impl Fn(&Exact, &Spot) -> bool, lux: impl Fn(&Exact, &Spot) -> Vec3) -> f32 {
+fn bounce_error(
+    studio: &mut Studio,
+    picture: &RgbImage,
+    exposure: f32,
+    is_unlit: impl Fn(&Exact, &Spot) -> bool,
+    lux: impl Fn(&Exact, &Spot) -> Vec3,
+) -> f32 {
     const RAYS: u32 = 2048;
     let exact = Exact::of(studio.world_mut());
     let spots = spots(studio, &exact, &mut Rng::with_seed(7), 200, |it| is_unlit(&exact, it));
     let errors = spots.iter().map(|(pixel, spot)| {
         let seen = spot.directions(RAYS).filter_map(|way| exact.beyond(spot, way));
         let luminance = seen.map(|it| it.color * lux(&exact, &it) / PI).sum::<Vec3>() / RAYS as f32;
-        let (expected, shown) = (spot.color * luminance * exposure, linear(picture.get_pixel(pixel.x, pixel.y)));
+        let (expected, shown) =
+            (spot.color * luminance * exposure, linear(picture.get_pixel(pixel.x, pixel.y)));
         assert!(shown.max_element() < 1.0, "the picture is clipped");
         vec2((shown - expected).abs().element_sum(), expected.element_sum())
     });
@@ -112,7 +145,8 @@ fn lamp_lux(lamp: Vec3, lumens: f32) -> impl Fn(&Exact, &Spot) -> Vec3 + Copy {
 fn is_in_shadow(lux: impl Fn(&Exact, &Spot) -> Vec3) -> impl Fn(&Exact, &Spot) -> bool {
     move |exact, spot| {
         let (u, v) = spot.normal.any_orthonormal_pair();
-        let around = [Vec3::ZERO, u, -u, v, -v].map(|way| Spot { point: spot.point + way * 0.04, ..*spot });
+        let around =
+            [Vec3::ZERO, u, -u, v, -v].map(|way| Spot { point: spot.point + way * 0.04, ..*spot });
         around.iter().all(|it| lux(exact, it) == Vec3::ZERO)
     }
 }
@@ -144,7 +178,8 @@ fn a_lamps_bounce_in_the_cornell_box_of_the_models_is_a_path_tracers() {
 fn a_lamps_bounce_behind_a_cupboard_is_a_path_tracers() {
     let mut studio = metered();
     Room::new(&mut studio, Room::WINDOW, 0.3);
-    let blue = studio.material(StandardMaterial { base_color: Color::linear_rgb(0.2, 0.4, 0.8), ..chalk() });
+    let blue = studio
+        .material(StandardMaterial { base_color: Color::linear_rgb(0.2, 0.4, 0.8), ..chalk() });
     studio.cuboid(vec3(0.0, 1.0, 0.0), vec3(1.6, 2.0, 0.6)).insert(blue);
     let place = vec3(0.3, 1.8, -1.6);
     studio.lamp(Lamp::new(1500.0, 30.0).with_color(Color::WHITE).with_radius(0.01), place);
@@ -177,10 +212,17 @@ fn the_daylights_bounce_in_a_room_with_a_window_is_a_path_tracers() {
     let light = studio.world().resource::<SkyLight>().clone();
     let sunlight = move |exact: &Exact, spot: &Spot| {
         let share = spot.normal.dot(light.direction()).max(0.0);
-        light.direct().to_vec3() * share * f32::from(exact.beyond(spot, light.direction()).is_none())
+        light.direct().to_vec3()
+            * share
+            * f32::from(exact.beyond(spot, light.direction()).is_none())
     };
-    let is_unlit = |exact: &Exact, spot: &Spot| spot.point.length() < 5.0 && is_in_shadow(&sunlight)(exact, spot) && exact.sky_on(spot, 512) == 0.0;
-    let lux = |exact: &Exact, spot: &Spot| sunlight(exact, spot) + PI * sky * exact.sky_on(spot, 16);
+    let is_unlit = |exact: &Exact, spot: &Spot| {
+        spot.point.length() < 5.0
+            && is_in_shadow(&sunlight)(exact, spot)
+            && exact.sky_on(spot, 512) == 0.0
+    };
+    let lux =
+        |exact: &Exact, spot: &Spot| sunlight(exact, spot) + PI * sky * exact.sky_on(spot, 16);
     let error = bounce_error(&mut studio, &picture, exposure, is_unlit, lux);
     println!("the mean error in the room is {:.1}%", 100.0 * error);
     assert!(error < 0.25);

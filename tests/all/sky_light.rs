@@ -250,9 +250,11 @@ fn a_camera_with_fixed_daylight_shows_the_same_at_noon_and_midnight() {
         }
         // The second camera draws over the lower half of the first.
         let (physical_position, physical_size) = (uvec2(0, SIDE / 2), uvec2(SIDE, SIDE / 2));
-        let viewport = Some(bevy::camera::Viewport { physical_position, physical_size, ..default() });
+        let viewport =
+            Some(bevy::camera::Viewport { physical_position, physical_size, ..default() });
         let inset = Camera { order: 1, viewport, clear_color: ClearColorConfig::None, ..default() };
-        let map = studio.add_camera((inset, from_above(Vec3::ZERO), METERED, Exposure { ev100: 12.0 }));
+        let map =
+            studio.add_camera((inset, from_above(Vec3::ZERO), METERED, Exposure { ev100: 12.0 }));
         let halves = |studio: &mut Studio, hour| {
             studio.set_hour(hour);
             let picture = studio.picture();

@@ -84,7 +84,7 @@ test("the town is bright at noon, and dark with lit lamps at midnight", async ()
 });
 
 // Cars and clouds move in the page, so there are none.
-const STILL_CITY = { scene: "city", cars: 0, clouds: 0, paused: "on", "lamp-shadows": "off", effects: "off", resolution: 1 };
+const STILL_CITY = { scene: "city", cars: 0, clouds: 0, paused: "on", "lamp-shadows": "off", effects: "off", resolution: 1, "sky-visibility": "off", bounce: "off" };
 
 function onDesktop(options) {
   const file = join(scratch, "desktop.png");
@@ -98,6 +98,18 @@ test("a city of 10,000 lamps matches the desktop's picture", async () => {
   const likeness = psnr(web, onDesktop(STILL_CITY));
   console.log(`${likeness.toFixed(1)} dB`);
   assert.ok(likeness >= 30 && mean(web) > 15);
+});
+
+test("the inn is lit through its windows, as on the desktop", async () => {
+  const inn = { time: "11:00", paused: "on", clouds: 0, "lamp-shadows": "off", effects: "off", resolution: 1, eye: "6.6,1.6,-32", at: "3.8,1.2,-26" };
+  const web = await visit(new URLSearchParams(inn), async (page) => {
+    await frames(page, 3);
+    await page.waitForFunction(() => document.querySelector("canvas").dataset.lit === "true", null, { timeout: 600_000 });
+    return picture(page);
+  });
+  const [on, off] = ["on", "off"].map((it) => psnr(web, onDesktop({ ...inn, "sky-visibility": it })));
+  console.log(`${on.toFixed(1)} dB with the sky hidden and ${off.toFixed(1)} without`);
+  assert.ok(on >= 25 && on > off + 6);
 });
 
 test("the page goes on drawing while a city of 100,000 lamps loads, and shows them all", async () => {

@@ -131,7 +131,9 @@ impl Headless {
 
     /// Whether the last frame had all its shaders and shadows.
     pub fn has_caught_up(&mut self) -> Result<bool> {
-        let traced = self.world_mut().run_system_once(|lamps: Lamps| lamps.shadows_settled() && lamps.indirect_settled());
+        let traced = self
+            .world_mut()
+            .run_system_once(|lamps: Lamps| lamps.shadows_settled() && lamps.indirect_settled());
         Ok(self.pipelines_ready()? && traced.unwrap_or(true))
     }
 

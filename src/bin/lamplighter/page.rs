@@ -17,7 +17,7 @@ extern "C" {
     /// Called each frame, with whether a field is being typed in, and whether the focus is at either end of the controls.
     pub fn focused(is_typing: bool, is_first: bool, is_last: bool);
     /// Called each frame, with whether the scene is all there.
-    pub fn drawn(settled: bool);
+    pub fn drawn(settled: bool, lit: bool);
 }
 
 pub fn read(path: &Path, _: u64) -> Result<Vec<u8>> {

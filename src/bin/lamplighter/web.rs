@@ -26,7 +26,7 @@ pub fn main() -> ExitCode {
 
 fn plugin(app: &mut App) {
     app.add_systems(Last, |unfinished: Query<(), With<Unfinished>>, lamps: Lamps| {
-        drawn(unfinished.is_empty() && lamps.shadows_settled() && lamps.indirect_settled());
+        drawn(unfinished.is_empty() && lamps.shadows_settled(), lamps.indirect_settled());
     });
     app.add_systems(PreUpdate, add_fonts.run_if(run_once).before(EguiPreUpdateSet::BeginPass));
 }

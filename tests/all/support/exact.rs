@@ -42,13 +42,15 @@ impl Spot {
 
 impl Exact {
     pub fn of(world: &mut World) -> Self {
-        let mut meshes = world.query::<(&Mesh3d, &GlobalTransform, &MeshMaterial3d<StandardMaterial>)>();
+        let mut meshes =
+            world.query::<(&Mesh3d, &GlobalTransform, &MeshMaterial3d<StandardMaterial>)>();
         let (mut triangles, mut colors) = (Vec::new(), Vec::new());
         for (mesh, place, material) in meshes.iter(world) {
             let all = world.resource::<Assets<Mesh>>().get(mesh).unwrap().triangles().unwrap();
             let corners = all.map(|it| it.vertices.map(|at| (*place * at).to_array().into()));
             triangles.extend(corners.map(|[v0, v1, v2]| Triangle { v0, v1, v2 }));
-            let color = world.resource::<Assets<StandardMaterial>>().get(material).unwrap().base_color;
+            let color =
+                world.resource::<Assets<StandardMaterial>>().get(material).unwrap().base_color;
             colors.resize(triangles.len(), color.to_linear().to_vec3());
         }
         let tree = build_bvh2_from_tris(&triangles, BvhBuildParams::fast_build(), &mut default());
@@ -60,11 +62,17 @@ impl Exact {
         let ((way, length), mut hit) = ((to - from).normalize_and_length(), RayHit::none());
         let ray = obvhs::ray::Ray::new(from.to_array().into(), way.to_array().into(), 0.0, length);
         let nth = |leaf: usize| self.tree.primitive_indices[leaf] as usize;
-        self.tree.ray_traverse(ray, &mut hit, |ray, leaf| self.triangles[nth(leaf)].intersect(ray)).then(|| {
-            let nth = nth(hit.primitive_id as usize);
-            let normal = Vec3::from(self.triangles[nth].compute_normal().to_array());
-            Spot { point: from + way * hit.t, normal: normal * -normal.dot(way).signum(), color: self.colors[nth] }
-        })
+        self.tree
+            .ray_traverse(ray, &mut hit, |ray, leaf| self.triangles[nth(leaf)].intersect(ray))
+            .then(|| {
+                let nth = nth(hit.primitive_id as usize);
+                let normal = Vec3::from(self.triangles[nth].compute_normal().to_array());
+                Spot {
+                    point: from + way * hit.t,
+                    normal: normal * -normal.dot(way).signum(),
+                    color: self.colors[nth],
+                }
+            })
     }
 
     /// What a surface sees in a direction.
@@ -74,12 +82,15 @@ impl Exact {
 
     /// The share of a surface's view that is sky, by so many rays.
     pub fn sky_on(&self, spot: &Spot, rays: u32) -> f32 {
-        spot.directions(rays).filter(|&way| way.y > 0.0 && self.beyond(spot, way).is_none()).count() as f32 / rays as f32
+        spot.directions(rays).filter(|&way| way.y > 0.0 && self.beyond(spot, way).is_none()).count()
+            as f32
+            / rays as f32
     }
 
     /// What a camera's pixel shows, within 20 m.
     pub fn at_pixel(&self, camera: &EntityWorldMut, pixel: UVec2) -> Option<Spot> {
-        let (lens, place) = (camera.get::<Camera>().unwrap(), camera.get::<GlobalTransform>().unwrap());
+        let (lens, place) =
+            (camera.get::<Camera>().unwrap(), camera.get::<GlobalTransform>().unwrap());
         let ray = lens.viewport_to_world(place, pixel.as_vec2() + 0.5).unwrap();
         self.cast(place.translation(), ray.get_point(20.0))
     }

@@ -22,7 +22,10 @@ impl Room {
         let turned = Transform::from_rotation(Quat::from_rotation_y(turn));
         let room = studio.spawn((turned, Visibility::default()));
         let mut block = |from: Vec3, to: Vec3| {
-            let grey = studio.material(StandardMaterial { base_color: Color::linear_rgb(0.5, 0.5, 0.5), ..chalk() });
+            let grey = studio.material(StandardMaterial {
+                base_color: Color::linear_rgb(0.5, 0.5, 0.5),
+                ..chalk()
+            });
             studio.cuboid(from.midpoint(to), to - from).insert((grey, ChildOf(room))).id()
         };
         block(vec3(-60.0, -1.0, -60.0), vec3(60.0, 0.0, 60.0));

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::scene::InScene;
 
-const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+pub const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 /// Metres a second.
 const WALK: f32 = 1.4;
 
@@ -53,7 +53,7 @@ fn loaded(case: Case) -> Result<(Rig, usize)> {
 }
 
 /// Plays a frame in its time, and does not draw it. Returns what lamps and shadows took of it.
-fn play_frame(rig: &mut Rig) -> Duration {
+pub fn play_frame(rig: &mut Rig) -> Duration {
     let end = Instant::now() + FRAME;
     rig.app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
     Stopwatch::take(&mut rig.app);

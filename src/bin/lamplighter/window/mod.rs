@@ -83,6 +83,6 @@ fn suit_the_adapter(
         resolution.0 = asked.1.unwrap_or(0.5);
         // Its frames are long, so a longer budget is no more felt, and shadows come sooner.
         shadows.frame_budget *= 6;
-        indirect.frame_budget *= 6;
+        indirect.frame_budget *= 20;
     }
 }
