@@ -3,9 +3,8 @@
 use bevy::{math::Affine3A, prelude::*};
 use obvhs::{
     aabb::Aabb,
-    bvh2::{Bvh2, leaf_collapser::collapse},
+    bvh2::{Bvh2, leaf_collapser::collapse, node::Bvh2Node},
     ploc::{PlocBuilder, PlocSearchDistance, SortPrecision},
-    ray::{Ray, RayHit},
 };
 
 pub(crate) struct Bvh<T> {
@@ -15,6 +14,7 @@ pub(crate) struct Bvh<T> {
 }
 
 /// Between our vectors and the library's, which may be of another version of `glam`.
+#[inline(always)]
 fn convert<T: From<[f32; 3]>>(vector: impl Into<[f32; 3]>) -> T {
     vector.into().into()
 }
@@ -72,17 +72,68 @@ impl<T: Clone> Bvh<T> {
 
     /// The nearest of what `meet` finds in the items along a ray. That is given how far to look, and
     /// returns the distance, in lengths of `direction`.
+    #[inline]
     pub(super) fn cast<H>(
         &self,
         (origin, direction, reach): (Vec3A, Vec3A, f32),
         mut meet: impl FnMut(&T, f32) -> Option<(f32, H)>,
     ) -> Option<(f32, H)> {
-        let (ray, mut nearest) = (Ray::new(convert(origin), convert(direction), 0.0, reach), None);
-        self.tree.ray_traverse(ray, &mut RayHit::none(), |ray, index| {
-            let met = meet(&self.items[index], ray.tmax).filter(|it| it.0 < ray.tmax);
-            met.map_or(f32::INFINITY, |met| nearest.insert(met).0)
-        });
-        nearest
+        let away_from_zero = direction.abs().max(Vec3A::splat(1e-20)).copysign(direction);
+        let mut walk = Walk { origin, inverse: away_from_zero.recip(), reach, nearest: None };
+        if walk.entry(&self.tree.nodes[0]) <= reach {
+            self.descend(&self.tree.nodes[0], &mut walk, &mut meet);
+        }
+        walk.nearest.map(|it| (walk.reach, it))
+    }
+
+    /// The library's own walk clears a stack for each ray, which is most of the work in a small tree.
+    fn descend<'a, H>(
+        &'a self,
+        mut node: &'a Bvh2Node,
+        walk: &mut Walk<H>,
+        meet: &mut impl FnMut(&T, f32) -> Option<(f32, H)>,
+    ) {
+        while !node.is_leaf() {
+            let [first, second] =
+                [0, 1].map(|child| &self.tree.nodes[node.first_index as usize + child]);
+            let (mut near, mut far) = ((walk.entry(first), first), (walk.entry(second), second));
+            if far.0 < near.0 {
+                std::mem::swap(&mut near, &mut far);
+            }
+            node = near.1;
+            if far.0 < walk.reach {
+                self.descend(near.1, walk, meet);
+                (near, node) = (far, far.1);
+            }
+            if near.0 >= walk.reach {
+                return;
+            }
+        }
+        for item in &self.items[node.first_index as usize..][..node.prim_count as usize] {
+            if let Some((distance, met)) = meet(item, walk.reach).filter(|it| it.0 < walk.reach) {
+                (walk.reach, walk.nearest) = (distance, Some(met));
+            }
+        }
+    }
+}
+
+/// A ray on its way through a tree.
+struct Walk<H> {
+    origin: Vec3A,
+    inverse: Vec3A,
+    /// How far it has yet to look, and what it has met there.
+    reach: f32,
+    nearest: Option<H>,
+}
+
+impl<H> Walk<H> {
+    /// Where it enters a node's box, or infinity.
+    #[inline(always)]
+    fn entry(&self, node: &Bvh2Node) -> f32 {
+        let (low, high): (Vec3A, Vec3A) = (convert(node.aabb().min), convert(node.aabb().max));
+        let (low, high) = ((low - self.origin) * self.inverse, (high - self.origin) * self.inverse);
+        let entry = low.min(high).max(Vec3A::ZERO).max_element();
+        if entry <= low.max(high).min_element() { entry } else { f32::INFINITY }
     }
 }
 

@@ -10,15 +10,18 @@ use super::{
     block::{Block, Stage},
     daylight::{LOOKUP_REACH, stepped},
     lattice::{Lattice, PROBE_LEVELS, spacing},
-    lighting::Lighting,
     sources::LAMP_LEVELS,
+    turn::Turn,
 };
-use crate::viewers::Viewers;
 
 /// Each is as urgent as the survey of a block that is so many spacings further away.
 const LAMPS_DELAY: f32 = 6.0;
 const DAYLIGHT_DELAY: f32 = 10.0;
 const OUT_OF_VIEW_DELAY: f32 = 12.0;
+/// For each second of a block's unrest, so that what keeps changing starves nothing.
+const UNREST_DELAY: f32 = 3.0;
+/// With so much of that, its survey is no longer waited for.
+const RESTLESS: f32 = 8.0;
 /// For a bounce that is only behind the sun: at first, and once it is far behind.
 const SUN_DELAYS: (f32, f32) = (60.0, 20.0);
 
@@ -31,19 +34,14 @@ pub(super) struct Agenda {
 }
 
 impl Agenda {
-    /// With `is_for_picture`, it leaves out what no camera sees.
-    pub fn new(
-        (blocks, lattice, centre): (&[Block], Lattice, Vec3A),
-        (lighting, sun): (&Lighting, Vec3),
-        viewers: &Viewers,
-        is_for_picture: bool,
-    ) -> Self {
+    /// For a frame that waits, it leaves out what no camera sees.
+    pub fn new((blocks, lattice, centre): (&[Block], Lattice, Vec3A), turn: &Turn) -> Self {
         let mut agenda = Self { due: Vec::new(), has_work: false, is_behind: false };
         // A bounce looks up coarser levels, and so waits until they are surveyed. This is how far they are.
         let mut surveyed = f32::INFINITY;
         let levels = blocks.chunks(blocks.len() / PROBE_LEVELS as usize);
         for (level, blocks) in (0..PROBE_LEVELS).zip(levels).rev() {
-            let (sun, may_bounce_within) = (stepped(sun, level), surveyed);
+            let (sun, may_bounce_within) = (stepped(turn.sun, level), surveyed);
             for block in blocks {
                 let bounds = block.key.bounds();
                 let metres = bounds.closest_point(centre).distance(centre);
@@ -51,19 +49,22 @@ impl Agenda {
                 if distance > lattice.reach() {
                     continue;
                 }
-                if !block.is_done[Stage::Survey as usize] || block.busy == Some(Stage::Survey) {
+                let is_awaited =
+                    !block.is_done[Stage::Survey as usize] || block.busy == Some(Stage::Survey);
+                if is_awaited && block.unrest(turn.now) < RESTLESS {
                     surveyed = surveyed.min(metres - (LOOKUP_REACH + 3.0) * spacing(level));
                 }
                 let ball = Sphere { center: bounds.center(), radius: bounds.half_size().length() };
-                let is_seen =
-                    || viewers.iter().any(|it| it.frustum.intersects_sphere(&ball, false));
+                let is_seen = || {
+                    turn.scene.viewers.iter().any(|it| it.frustum.intersects_sphere(&ball, false))
+                };
                 agenda.is_behind |= block.busy.is_some() && is_seen();
-                let Some((stage, delay)) = next_stage(block, (lighting, sun), is_seen) else {
+                let Some((stage, delay)) = next_stage(block, (turn, sun), is_seen) else {
                     continue;
                 };
                 // The coarser surveys are looked up, seen or not.
                 let matters = is_seen() || (stage == Stage::Survey && level > 0);
-                if is_for_picture && !matters {
+                if turn.waits && !matters {
                     continue;
                 }
                 (agenda.has_work, agenda.is_behind) = (true, agenda.is_behind || matters);
@@ -83,22 +84,22 @@ impl Agenda {
 /// With its delay.
 fn next_stage(
     block: &Block,
-    (lighting, sun): (&Lighting, Vec3A),
+    (turn, sun): (&Turn, Vec3A),
     is_seen: impl Fn() -> bool,
 ) -> Option<(Stage, f32)> {
-    let is_due = |stage: Stage| !block.is_done[stage as usize];
-    if is_due(Stage::Survey) {
-        return Some((Stage::Survey, 0.0));
-    }
-    let light = block.light.as_ref().filter(|_| lighting.bounces)?;
-    if is_due(Stage::Lamps) && block.key.level < LAMP_LEVELS {
-        return Some((Stage::Lamps, LAMPS_DELAY));
-    }
-    lighting.hides_sky.then_some(())?;
-    let Some(day) = light.day.as_ref().filter(|_| !is_due(Stage::Daylight)) else {
-        return Some((Stage::Daylight, DAYLIGHT_DELAY));
+    let (is_due, unrest) = (|stage: Stage| !block.is_done[stage as usize], block.unrest(turn.now));
+    let survey = is_due(Stage::Survey).then_some((Stage::Survey, UNREST_DELAY * unrest));
+    let bounce = || {
+        let (light, (of_lamps, of_daylight)) = (block.light.as_ref()?, turn.lighting.bounced());
+        if of_lamps && is_due(Stage::Lamps) && block.key.level < LAMP_LEVELS {
+            return Some((Stage::Lamps, LAMPS_DELAY));
+        }
+        let Some(day) = light.day.as_ref().filter(|_| !is_due(Stage::Daylight)) else {
+            return of_daylight.then_some((Stage::Daylight, DAYLIGHT_DELAY));
+        };
+        let delay = SUN_DELAYS.0.lerp(SUN_DELAYS.1, (5.0 * day.sun.distance(sun)).min(1.0));
+        let is_behind = day.sun != sun && turn.lighting.surround.sun != Vec3::ZERO;
+        (of_daylight && is_behind && is_seen()).then_some((Stage::Daylight, delay))
     };
-    let delay = SUN_DELAYS.0.lerp(SUN_DELAYS.1, (5.0 * day.sun.distance(sun)).min(1.0));
-    (day.sun != sun && lighting.surround.sun != Vec3::ZERO && is_seen())
-        .then_some((Stage::Daylight, delay))
+    if unrest < RESTLESS { survey.or_else(bounce) } else { bounce().or(survey) }
 }

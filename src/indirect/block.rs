@@ -29,8 +29,26 @@ pub(super) struct Block {
     pub is_done: [bool; 3],
     /// The one that is being traced.
     pub busy: Option<Stage>,
+    /// Each survey puts this off by some seconds.
+    pub calm_at: f64,
     /// `None` unless it has a survey.
     pub light: Option<Box<BlockLight>>,
+}
+
+impl Block {
+    /// With `now`, it counts towards the block's unrest.
+    pub fn begin(&mut self, stage: Stage, has_job: bool, now: Option<f64>) {
+        const UNREST: (f64, f64) = (2.0, 30.0);
+        (self.is_done[stage as usize], self.busy) = (true, has_job.then_some(stage));
+        if let Some(now) = now.filter(|_| stage == Stage::Survey) {
+            self.calm_at = (self.calm_at.max(now) + UNREST.0).min(now + UNREST.1);
+        }
+    }
+
+    /// In seconds, up to 30. It grows while the block is surveyed again and again, as beside a flag or a sea.
+    pub fn unrest(&self, now: f64) -> f32 {
+        (self.calm_at - now).max(0.0) as f32
+    }
 }
 
 #[derive(Default)]
@@ -67,7 +85,9 @@ impl BlockLight {
 
     /// How much the light that it shows is out of date, from 0 to 1.
     pub fn staleness(&self, lighting: &Lighting, sources: &Sources) -> f32 {
-        let Some((shown, candelas)) = self.shown.as_ref().filter(|_| self.fading.is_none()) else {
+        /// A fade can wait for a frame that has time.
+        const FADING: f32 = 0.25;
+        let Some((shown, candelas)) = &self.shown else {
             return 1.0;
         };
         let lamps = self
@@ -75,7 +95,7 @@ impl BlockLight {
             .iter()
             .zip(candelas)
             .map(|(it, &old)| difference(old, sources.candela(it.0)));
-        lamps.fold(shown.difference(lighting), f32::max)
+        lamps.fold(shown.difference(lighting), f32::max).max(FADING * f32::from(self.is_fading()))
     }
 
     /// Takes a fade on by `step`, and returns the light to show.

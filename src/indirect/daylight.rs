@@ -60,10 +60,10 @@ impl DayBounce {
             let sky = sky.unwrap_or_else(|| survey.sky[nth].facing(normal));
             ([albedo * sky, albedo * normal.dot(sun) * f32::from(is_sunlit) / PI], is_sunlit)
         };
-        let mut sums = vec![[Gathering::default(); 2]; BLOCK];
+        let mut sums = Vec::from_iter(survey.stations.map(|it| [Gathering::new(it.facing()); 2]));
         let add = |nth: usize, seen: [Vec3A; 2], direction, steradians: f32| {
             for (sum, luminance) in sums[nth].iter_mut().zip(seen) {
-                sum.add(luminance * steradians, direction, survey.stations[nth].facing());
+                sum.add(luminance * steradians, direction);
             }
         };
         integrate(&survey.stations, (ALL_SECTORS, RAYS), look, add).await;

@@ -1,25 +1,16 @@
 //! Running the tracing of blocks: on other threads, or else a little in each frame.
 
-use std::{
-    pin::Pin,
-    sync::Arc,
-    task::{Context, Poll, Waker},
-};
+use std::task::{Context, Poll, Waker};
 
 use bevy::{
     platform::{cell::SyncCell, time::Instant},
     tasks::{AsyncComputeTaskPool, ComputeTaskPool, Task, TaskPool, futures::check_ready},
 };
 
-use super::{block::LampBounce, daylight::DayBounce, lattice::Key, survey::Survey};
-
-pub(super) enum Traced {
-    Survey(Option<Arc<Survey>>),
-    Lamps(Vec<LampBounce>),
-    Daylight(Box<DayBounce>),
-}
-
-pub(super) type Job = Pin<Box<dyn Future<Output = (Key, Traced)> + Send>>;
+use super::{
+    lattice::Key,
+    stages::{Job, Traced},
+};
 
 #[derive(Default)]
 pub(super) struct Jobs {

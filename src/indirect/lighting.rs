@@ -130,6 +130,11 @@ pub(super) fn difference(old: Vec3, new: Vec3) -> f32 {
 }
 
 impl Lighting {
+    /// Whether lamps are to bounce, and whether daylight is.
+    pub fn bounced(&self) -> (bool, bool) {
+        (self.bounces && self.lamp_gains != Vec2::ZERO, self.bounces && self.hides_sky)
+    }
+
     /// About how much any probe's light differs under the two, from 0 to 1.
     pub fn difference(&self, other: &Self) -> f32 {
         let parts = |it: &Self| {
@@ -156,7 +161,7 @@ impl Lighting {
     pub fn light(&self, sky: Openness, day: Option<[Bounce; 2]>, lamps: Bounce) -> Lit {
         let Surround { sky: above, sun, ground, floor } = self.surround;
         let sky = if self.hides_sky { sky } else { Openness::FULL };
-        let day = day.filter(|_| self.hides_sky && self.bounces);
+        let day = day.filter(|_| self.bounced().1);
         let day =
             day.map_or_else(|| sky.mirrored(ground), |it| it[0].tinted(above) + it[1].tinted(sun));
 

@@ -70,26 +70,40 @@ impl Bounce {
     }
 }
 
-/// A [`Bounce`] that is being summed. It has one hue for all directions, and so takes that which the
-/// surfaces beside the probe get: a floor does not see its own colour.
-#[derive(Clone, Copy, Default)]
+/// A [`Bounce`] that is being summed. It is made exact for the surfaces beside the probe, however they are
+/// turned, and takes the hue that they get: a floor does not see its own colour.
+#[derive(Clone, Copy)]
 pub(super) struct Gathering {
+    facing: Vec3A,
     sum: Bounce,
-    hue: Vec3A,
+    on_surfaces: Vec3A,
 }
 
 impl Gathering {
-    /// `light` is a luminance times steradians, and `facing` the mean normal of those surfaces.
-    pub fn add(&mut self, light: Vec3A, direction: Vec3A, facing: Vec3) {
-        /// Anything that passes by may face another way.
-        const LEAST: f32 = 0.1;
+    /// `facing` is the mean normal of those surfaces.
+    pub fn new(facing: Vec3) -> Self {
+        Self { facing: facing.into(), sum: default(), on_surfaces: Vec3A::ZERO }
+    }
+
+    /// `light` is a luminance times steradians.
+    pub fn add(&mut self, light: Vec3A, direction: Vec3A) {
         self.sum = self.sum + Bounce::of(light, direction);
-        self.hue += light * (LEAST + direction.dot(facing.into()).max(0.0));
+        self.on_surfaces += light * direction.dot(self.facing).max(0.0) / PI;
     }
 
     pub fn finish(self) -> Bounce {
-        let color = self.hue * (self.sum.color.element_sum() / self.hue.element_sum().max(1e-30));
-        Bounce { color, ..self.sum }
+        /// Anything that passes by may face another way, and so the rest has this much say in the hue.
+        const REST: f32 = 0.3;
+        let Self { facing, sum: Bounce { color, even, lean }, on_surfaces } = self;
+        let shown = color.element_sum() + even.dot(facing * facing) + lean.dot(facing);
+        // This leaves the light from behind them as it is.
+        let lacking = (on_surfaces.element_sum() - shown) * facing.length_squared() / 2.0;
+        let (hue, mean) = (on_surfaces + color * REST, (color.element_sum() + lacking).max(0.0));
+        Bounce {
+            color: hue * (mean / hue.element_sum().max(1e-30)),
+            even,
+            lean: lean + facing * lacking,
+        }
     }
 }
 

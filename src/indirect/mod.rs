@@ -15,8 +15,10 @@ mod sampling;
 mod sensors;
 mod settings;
 mod sources;
+mod stages;
 mod station;
 mod survey;
+mod turn;
 mod volume;
 
 use bevy::prelude::*;

@@ -85,7 +85,8 @@ impl Patches {
             let share = -direction.dot(patch.normal) / (PI * distance * distance + patch.area);
             (share > 0.0).then(|| (patch.place, patch.flux * share))
         });
-        let all = Vec::from_iter(unshadowed);
+        let mut all = Vec::with_capacity(self.all.len());
+        all.extend(unshadowed);
         let weight = |it: &(Vec3A, Vec3A)| it.1.element_sum();
         let (run, mut so_far) =
             (all.iter().map(weight).sum::<f32>() / RAYS[usize::from(is_indoors)] as f32, 0.0);
@@ -96,10 +97,8 @@ impl Patches {
         };
         let in_view =
             all.chunk_by(goes_on).filter(|run| scenery.joins(place, run[run.len() / 2].0));
-        let mut sum = Gathering::default();
-        in_view
-            .flatten()
-            .for_each(|&(patch, light)| sum.add(light, (patch - place).normalize(), facing));
+        let mut sum = Gathering::new(facing);
+        in_view.flatten().for_each(|&(patch, light)| sum.add(light, (patch - place).normalize()));
         sum.finish() * (window * window)
     }
 }

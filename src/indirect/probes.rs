@@ -14,7 +14,8 @@ use super::{
     lattice::{BLOCK, Lattice, PROBE_LEVELS, spacing},
     lighting::Lighting,
     sources::{LAMP_LEVELS, LAMPS_A_BLOCK, Sources},
-    volume::{Frame, Volume},
+    turn::Turn,
+    volume::Volume,
 };
 use crate::{
     blocker::{Columns, part_way_to},
@@ -170,7 +171,7 @@ pub(super) fn update(
     let stepped = (new.surround.sun != Vec3::ZERO)
         .then(|| std::array::from_fn(|level| stepped(sky.direction(), level as u32)));
     let may_be_due = std::mem::replace(suns, stepped) != stepped
-        || (old.hides_sky, old.bounces) != (new.hides_sky, new.bounces)
+        || old.bounced() != new.bounced()
         || scene.viewers.have_moved;
     let changes = few(blockers.scenery_changes());
     columns.forget(&changes);
@@ -194,7 +195,8 @@ pub(super) fn update(
             (time.delta_secs() / FADE).clamp(0.01, 0.99),
         ),
     };
-    let mut frame = Frame {
+    let mut turn = Turn {
+        now: time.elapsed_secs_f64(),
         scene: &scene,
         table,
         columns,
@@ -214,9 +216,9 @@ pub(super) fn update(
         }
         volume.is_stale |= old != new || has_switched;
         let end = part_way_to(deadline, left);
-        frame.deadline = end - settings.frame_time() / (4 * left);
-        volume.trace(&mut frame);
-        frame.deadline = end;
-        volume.show(&mut frame);
+        turn.deadline = end - settings.frame_time() / (4 * left);
+        volume.trace(&mut turn);
+        turn.deadline = end;
+        volume.show(&mut turn);
     }
 }

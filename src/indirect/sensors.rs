@@ -1,6 +1,11 @@
 //! How much sky is over a single point, for queries and for switches with a sensor.
 
-use bevy::{ecs::entity::EntityHashSet, math::Vec3A, platform::time::Instant, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashSet, entity_disabling::Disabled},
+    math::Vec3A,
+    platform::time::Instant,
+    prelude::*,
+};
 
 use super::{
     IndirectLight,
@@ -35,14 +40,14 @@ pub(super) struct Sensors {
 
 pub(super) fn find(
     mut sensors: ResMut<Sensors>,
-    switches: Query<(Entity, &Switch), Changed<Switch>>,
+    switches: Query<(Entity, &Switch), (Changed<Switch>, Allow<Disabled>)>,
 ) {
     sensors.all.extend(switches.iter().filter(|it| it.1.sensor).map(|it| it.0));
 }
 
 pub(super) fn read(
     (mut sensors, mut sheltered): (ResMut<Sensors>, ResMut<Sheltered>),
-    switches: Query<(&Switch, &GlobalTransform)>,
+    switches: Query<(&Switch, &GlobalTransform), Allow<Disabled>>,
     (scene, settings): (Scene, Res<IndirectLight>),
 ) {
     let Sensors { all, round } = &mut *sensors;

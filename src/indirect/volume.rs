@@ -7,41 +7,22 @@ use bevy::{math::Vec3A, platform::time::Instant, prelude::*};
 use super::{
     agenda::Agenda,
     block::{Block, BlockLight, Stage},
-    daylight::{DayBounce, stepped},
-    jobs::{Job, Jobs, Traced},
+    jobs::Jobs,
     lattice::{BLOCK, Key, Lattice, PROBE_LEVELS, spacing},
-    lighting::Lighting,
-    sources::Sources,
-    survey::{Survey, Surveys},
+    stages::{self, Job, Traced},
+    survey::Surveys,
+    turn::Turn,
 };
 use crate::{
-    blocker::{Columns, SKY_REACH, Scenery},
+    blocker::SKY_REACH,
     noise::random,
     packing::{Span, Table, Texel},
-    shadow::Scene,
 };
 
 /// What has come or gone matters to the probes within so many times its size.
 const SWAY: f32 = 8.0;
 /// Light that is out of date by this share is written when there is time, and by the second at once.
 const STALE: (f32, f32) = (0.01, 0.5);
-
-/// All that the volumes of one frame share.
-pub(super) struct Frame<'a, 'w> {
-    pub scene: &'a Scene<'w>,
-    pub table: &'a mut Table<Texel>,
-    pub columns: &'a mut Columns,
-    pub sources: &'a mut Sources,
-    pub lighting: Lighting,
-    pub sun: Vec3,
-    pub deadline: Instant,
-    /// Whether the frame waits for the rays.
-    pub waits: bool,
-    /// How many jobs are begun together.
-    pub batch: usize,
-    /// The share of a fade that passes in this frame.
-    pub fade: f32,
-}
 
 pub(super) struct Volume {
     pub centre: Vec3A,
@@ -58,14 +39,14 @@ pub(super) struct Volume {
     pub is_stale: bool,
     is_fading: bool,
     /// Where the next round of writing begins.
-    turn: usize,
+    next_shown: usize,
 }
 
 impl Volume {
     pub fn new(lattice: Lattice, centre: Vec3A, table: &mut Table<Texel>) -> Option<Self> {
         let span = table.allocate(2 * BLOCK * lattice.len()).ok()?;
         let blocks = std::iter::repeat_with(Block::default).take(lattice.len()).collect();
-        let (surveys, (firsts, jobs, is_stale, is_fading, turn)) =
+        let (surveys, (firsts, jobs, is_stale, is_fading, next_shown)) =
             (Surveys::new(lattice), default());
         Some(Self {
             centre,
@@ -78,7 +59,7 @@ impl Volume {
             is_behind: true,
             is_stale,
             is_fading,
-            turn,
+            next_shown,
         })
     }
 
@@ -144,33 +125,32 @@ impl Volume {
         }
     }
 
-    pub fn trace(&mut self, frame: &mut Frame) {
+    pub fn trace(&mut self, turn: &mut Turn) {
         loop {
-            if self.has_work && self.jobs.has_room() && !frame.scene.blockers.has_backlog() {
-                let jobs = self.next_jobs(frame);
-                self.jobs.add(jobs, frame.waits || !bevy::tasks::cfg::multi_threaded!());
+            if self.has_work && self.jobs.has_room() && !turn.scene.blockers.has_backlog() {
+                let jobs = self.next_jobs(turn);
+                self.jobs.add(jobs, turn.waits || !bevy::tasks::cfg::multi_threaded!());
             }
-            let done = self.jobs.run(frame.deadline);
+            let done = self.jobs.run(turn.deadline);
             let is_stuck = done.is_empty();
-            done.into_iter().for_each(|(key, traced)| self.store(key, traced, frame));
-            if is_stuck || Instant::now() >= frame.deadline {
+            done.into_iter().for_each(|(key, traced)| self.store(key, traced, turn));
+            if is_stuck || Instant::now() >= turn.deadline {
                 return;
             }
         }
     }
 
-    fn next_jobs(&mut self, frame: &mut Frame) -> Vec<Job> {
+    fn next_jobs(&mut self, turn: &mut Turn) -> Vec<Job> {
         let volume = (&self.blocks[..], self.lattice(), self.centre);
-        let Agenda { mut due, has_work, is_behind } =
-            Agenda::new(volume, (&frame.lighting, frame.sun), &frame.scene.viewers, frame.waits);
+        let Agenda { mut due, has_work, is_behind } = Agenda::new(volume, turn);
         (self.has_work, self.is_behind) = (has_work, is_behind);
         let ball = (self.centre, self.lattice().reach() * spacing(PROBE_LEVELS - 1));
         let gather = || {
-            frame.columns.scenery(
-                &frame.scene.blockers,
+            turn.columns.scenery(
+                &turn.scene.blockers,
                 ball,
-                frame.scene.world_cameras.layers(),
-                frame.deadline,
+                turn.scene.world_cameras.layers(),
+                turn.deadline,
             )
         };
         let Some(scenery) = (!due.is_empty()).then(gather).flatten().map(Arc::new) else {
@@ -178,55 +158,17 @@ impl Volume {
         };
         let mut jobs = Vec::new();
         while let Some((_, slot, stage)) = due.pop() {
-            let job = self.job(slot, stage, &scenery, frame);
-            (self.blocks[slot].is_done[stage as usize], self.blocks[slot].busy) =
-                (true, job.as_ref().map(|_| stage));
+            let job = stages::job(stage, &self.blocks[slot], (&self.surveys, &scenery), turn);
+            self.blocks[slot].begin(stage, job.is_some(), (!turn.waits).then_some(turn.now));
             jobs.extend(job);
-            if jobs.len() >= frame.batch || (!jobs.is_empty() && Instant::now() >= frame.deadline) {
+            if jobs.len() >= turn.batch || (!jobs.is_empty() && Instant::now() >= turn.deadline) {
                 break;
             }
         }
         jobs
     }
 
-    /// `None` if there is nothing to trace.
-    fn job(
-        &self,
-        slot: usize,
-        stage: Stage,
-        scenery: &Arc<Scenery>,
-        frame: &mut Frame,
-    ) -> Option<Job> {
-        let (key, survey, scenery) =
-            (self.blocks[slot].key, self.surveys.get(slot).cloned(), scenery.clone());
-        Some(match stage {
-            Stage::Survey => {
-                (survey.is_some() || scenery.touches(key.bounds())).then_some(())?;
-                Box::pin(async move { (key, Traced::Survey(Survey::of(key, &scenery).await)) })
-            }
-            Stage::Lamps => {
-                let (survey, light) = survey.zip(self.blocks[slot].light.as_ref())?;
-                let lamps = frame.sources.of_block(key, frame.scene);
-                (lamps.len() + light.lamps.len() > 0).then_some(())?;
-                Box::pin(async move {
-                    let mut all = Vec::new();
-                    for (id, patches) in lamps {
-                        all.extend(patches.bounce(&survey, &scenery).await.map(|it| (id, it)));
-                    }
-                    (key, Traced::Lamps(all))
-                })
-            }
-            Stage::Daylight => {
-                let (survey, surveys, sun) =
-                    (survey?, self.surveys.clone(), stepped(frame.sun, key.level));
-                Box::pin(async move {
-                    (key, Traced::Daylight(DayBounce::of(&survey, &surveys, &scenery, sun).await))
-                })
-            }
-        })
-    }
-
-    fn store(&mut self, key: Key, traced: Traced, frame: &mut Frame) {
+    fn store(&mut self, key: Key, traced: Traced, turn: &mut Turn) {
         self.has_work = true;
         let slot = self.lattice().slot(key);
         let (block, old) = (&mut self.blocks[slot], self.surveys.get(slot));
@@ -236,13 +178,13 @@ impl Volume {
         }
         (block.busy, self.is_stale) = (None, true);
         let light = block.light.get_or_insert_default();
-        light.begin_fading(old.map(|it| &**it), &frame.lighting, frame.sources);
+        light.begin_fading(old.map(|it| &**it), &turn.lighting, turn.sources);
         match traced {
-            Traced::Survey(None) => self.erase(slot, frame.table),
+            Traced::Survey(None) => self.erase(slot, turn.table),
             Traced::Survey(Some(survey)) => {
                 block.is_done[Stage::Lamps as usize..].fill(false);
                 let fences = survey.stations.map(|it| it.fences().0);
-                frame.table.write(self.address(slot) + self.span.len / 2, &fences);
+                turn.table.write(self.address(slot) + self.span.len / 2, &fences);
                 self.surveys.set(slot, Some(survey));
             }
             Traced::Lamps(lamps) => light.lamps = lamps,
@@ -251,11 +193,11 @@ impl Volume {
     }
 
     /// Writes the light that is out of date.
-    pub fn show(&mut self, frame: &mut Frame) {
+    pub fn show(&mut self, turn: &mut Turn) {
         if !std::mem::take(&mut self.is_stale) {
             return;
         }
-        let (first, mut has_time) = (self.turn, true);
+        let (first, mut has_time) = (self.next_shown, true);
         self.is_fading = false;
         for slot in (first..self.blocks.len()).chain(0..first) {
             let address = self.address(slot);
@@ -264,20 +206,20 @@ impl Volume {
             else {
                 continue;
             };
-            let staleness = light.staleness(&frame.lighting, frame.sources);
+            let staleness = light.staleness(&turn.lighting, turn.sources);
             // With one limit for all, they would all be due in the same frame.
             let is_due = staleness > STALE.0 * (1.0 + random(0, slot as u32))
-                || (staleness > 0.0 && frame.waits);
+                || (staleness > 0.0 && turn.waits);
             if is_due && (has_time || staleness > STALE.1) {
-                let lit = light.show(survey, &frame.lighting, frame.sources, frame.fade);
+                let lit = light.show(survey, &turn.lighting, turn.sources, turn.fade);
                 let texels: [_; BLOCK] =
                     std::array::from_fn(|nth| lit[nth].pack(&survey.stations[nth]));
-                frame.table.write(address, &texels);
-                self.is_fading |= light.is_fading();
-                if has_time && Instant::now() >= frame.deadline {
-                    (has_time, self.turn) = (false, (slot + 1) % self.blocks.len());
+                turn.table.write(address, &texels);
+                if has_time && Instant::now() >= turn.deadline {
+                    (has_time, self.next_shown) = (false, slot + 1);
                 }
             }
+            self.is_fading |= light.is_fading();
         }
         self.is_stale = self.is_fading || !has_time;
     }

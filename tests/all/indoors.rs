@@ -16,7 +16,7 @@ fn in_room(point: Vec3) -> Vec3 {
 
 /// The one line at noon, with no floor under the night, looking from a corner of a shut room.
 fn noon_in(opening: Rect) -> (Studio, Room) {
-    let mut studio = Studio::outdoors().metered();
+    let mut studio = Studio::outdoors().with_all_probes().metered();
     studio.insert_resource(Adaptation::Auto { night_floor: 0.0 });
     studio.set_hour(12.0);
     let room = Room::new(&mut studio, opening, TURN);
@@ -289,4 +289,24 @@ fn memory_keeps_to_its_cap_across_a_world_of_20_km() {
     let open = brightness(&studio.picture());
     assert_eq!(ask(&mut studio, |it| it.indirect_bytes()), 0);
     assert!(pictures.iter().all(|&it| it < 0.6 * open), "{pictures:?} and {open}");
+}
+
+#[test]
+fn on_the_default_budget_a_ground_that_keeps_changing_starves_no_room() {
+    let (mut studio, _) = noon_in(Room::WINDOW);
+    studio.shade_sun();
+    studio.insert_resource(Quality::Low);
+    settings(&mut studio).sky_visibility = false;
+    assert!(lit_share(&studio.picture()) > 0.9);
+    studio.insert_resource(IndirectLight::default());
+    let ground = studio.block(Way::Standard, Vec3::NEG_Y * 2.0, vec3(200.0, 1.0, 200.0));
+    let is_dark = (0..300).any(|_| {
+        for frame in 0..50 {
+            studio.edit(ground, |it| it.base_color = [Color::WHITE, Color::BLACK][frame % 2]);
+            studio.main_mut().update();
+            std::thread::sleep(Duration::from_millis(4));
+        }
+        lit_share(&studio.next_picture()) == 0.0
+    });
+    assert!(is_dark);
 }

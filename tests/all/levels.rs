@@ -24,7 +24,7 @@ pub fn load(studio: &mut Studio, name: &str) -> Entity {
 #[ignore = "needs LAMPLIGHTER_LEVELS, a folder of glTF files made by others"]
 fn levels_with_500_lamps_look_as_they_do_with_500_lights() {
     for (name, eye, at, range) in LEVELS {
-        let (mut studio, mut rng) = (Studio::outdoors(), Rng::with_seed(4));
+        let (mut studio, mut rng) = (Studio::outdoors().with_all_probes(), Rng::with_seed(4));
         studio.resize(uvec2(640, 360));
         studio.look(eye, at);
         let level = load(&mut studio, name);

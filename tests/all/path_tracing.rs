@@ -14,7 +14,7 @@ use crate::{
 
 /// Real light, and one ray for each pixel.
 fn metered() -> Studio {
-    let mut studio = Studio::outdoors().metered();
+    let mut studio = Studio::outdoors().with_all_probes().metered();
     studio
         .insert_resource(Adaptation::Physical)
         .insert_resource(Look::CLEAR)

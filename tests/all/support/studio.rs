@@ -66,6 +66,10 @@ impl Studio {
             clock.set_hour(0.0).unwrap();
             clock.set_paused(true);
         }
+        // Most tests are not about the probes, and fewer are traced sooner. See `with_all_probes`.
+        if let Some(mut indirect) = app.world_mut().get_resource_mut::<IndirectLight>() {
+            indirect.max_bytes /= 5;
+        }
         let image = Image::new_target_texture(SIDE, SIDE, TextureFormat::Rgba8UnormSrgb, None);
         let target = RenderTarget::from(app.world_mut().add_asset(image));
         let mut studio = Self { app: Headless::new(app), camera: Entity::PLACEHOLDER, target };
@@ -110,6 +114,13 @@ impl Studio {
         let target = RenderTarget::from(self.world_mut().add_asset(image));
         self.camera().insert(target.clone());
         self.target = target;
+    }
+
+    /// As many as ship.
+    pub fn with_all_probes(mut self) -> Self {
+        self.world_mut().resource_mut::<IndirectLight>().max_bytes =
+            IndirectLight::default().max_bytes;
+        self
     }
 
     pub fn metered(mut self) -> Self {
