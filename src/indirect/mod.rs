@@ -19,6 +19,7 @@ mod stages;
 mod station;
 mod survey;
 mod turn;
+mod upkeep;
 mod volume;
 
 use bevy::prelude::*;
@@ -48,7 +49,7 @@ impl Plugin for IndirectLightPlugin {
     fn build(&self, app: &mut App) {
         require(app);
         let before = (sensors::find, demand::want_blockers).chain().before(TraceShadows);
-        let after = (probes::update, sensors::read).after(TraceShadows);
+        let after = (upkeep::update, sensors::read).after(TraceShadows);
         app.insert_resource(Asked((!has_renderer(app)).into()))
             .init_resource::<sensors::Sensors>()
             .add_systems(

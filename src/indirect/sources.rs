@@ -14,6 +14,9 @@ use crate::{
 pub(super) const LAMP_LEVELS: u32 = 3;
 pub(super) const LAMPS_A_BLOCK: usize = 12;
 
+/// The patches of about so many lamps are kept, which is 2 MB.
+const MOST_KEPT: usize = 256;
+
 /// A lamp, for as long as it stays where it is. Its slot may be another's after that.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct SourceId(Slot, u32);
@@ -30,6 +33,8 @@ struct Source {
 pub(super) struct Sources {
     all: HashMap<Slot, Source>,
     count: u32,
+    /// For how many lamps patches have been traced since all were dropped.
+    kept: usize,
 }
 
 fn candela(lamp: &Record, scene: &Scene) -> Vec3 {
@@ -48,6 +53,10 @@ impl Sources {
         is_near: impl Fn(&Record) -> bool,
     ) -> bool {
         let mut has_changed = false;
+        if self.kept > MOST_KEPT {
+            self.all.values_mut().for_each(|it| it.patches = None);
+            self.kept = 0;
+        }
         self.all.retain(|&slot, source| {
             let lamp = scene
                 .index
@@ -87,6 +96,7 @@ impl Sources {
     }
 
     fn take(&mut self, slot: Slot, scene: &Scene) -> (SourceId, Arc<Patches>) {
+        self.kept += usize::from(self.all.get(&slot).is_none_or(|it| it.patches.is_none()));
         let source = self.all.entry(slot).or_insert_with(|| {
             self.count = self.count.wrapping_add(1);
             let lamp = scene.index.fixed_lamp(slot);

@@ -5,7 +5,10 @@ use bevy::{
     prelude::*,
 };
 
-use super::light::{NOON_AMBIENT, NOON_LUX};
+use super::{
+    choosing::choose,
+    light::{NOON_AMBIENT, NOON_LUX},
+};
 use crate::{
     engine::{self, Hidden, PrivateLight, PrivateLights},
     schedule::LamplighterSystems,
@@ -30,7 +33,7 @@ impl Default for FixedDaylight {
 
 pub(super) fn plugin(app: &mut App) {
     app.add_plugins(engine::private_lights)
-        .add_systems(PostUpdate, light.in_set(LamplighterSystems::Sun));
+        .add_systems(PostUpdate, light.in_set(LamplighterSystems::Sun).after(choose));
 }
 
 fn light(

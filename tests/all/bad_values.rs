@@ -46,6 +46,8 @@ fn spoilt<T: PartialReflect + Clone>(good: T) -> Vec<T> {
 /// A good lamp on a floor. Bloom would smear one NaN pixel over the whole picture.
 fn witness() -> Studio {
     let mut studio = Studio::outdoors();
+    // These tests pile up meshes and edit them in every frame, and each frame waits for the probes.
+    studio.world_mut().resource_mut::<IndirectLight>().max_bytes = 10_000_000;
     studio.camera().insert((Hdr, Bloom::NATURAL));
     let floor = studio.floor(Way::Standard);
     studio.entity(floor).insert(LampBlocker);

@@ -156,8 +156,8 @@ fn save(picture: &RgbImage, name: &str) {
 }
 
 #[test]
-#[ignore = "needs LAMPLIGHTER_MODELS, a folder of glTF files made by others"]
-fn a_lamps_bounce_in_the_cornell_box_of_the_models_is_a_path_tracers() {
+#[ignore = "fails, as docs/indoors.md says, and needs LAMPLIGHTER_MODELS"]
+fn a_lamps_bounce_in_the_cornell_box_is_a_path_tracers() {
     let mut studio = metered();
     let model = studio.load("LAMPLIGHTER_MODELS", "CornellBox");
     // The file is in millimetres, and this makes a room of it.
