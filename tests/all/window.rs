@@ -242,8 +242,10 @@ fn each_aspect_shows_its_frame_and_a_screenshot_has_no_bars() {
 
 #[test]
 fn a_time_can_be_typed_while_it_runs_and_other_scenes_keep_what_was_set() {
+    // The clock runs on until it is paused, so frames must be short.
     let mut window = Window::open(
-        "town --latitude 60 --date 2026-12-21 --time 12:00 --day-length 1440 --resolution 0.25",
+        "town --latitude 60 --date 2026-12-21 --time 12:00 --day-length 1440 --resolution 0.25 \
+        --sky-visibility off --bounce off",
     );
     window.type_at((162, 360), "06:30");
     window.xdotool("sleep 1.5, key Return");
